@@ -1,0 +1,57 @@
+#pragma once
+
+#include <miner/query.h>
+#include <miner/types.h>
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace miner {
+
+/// An itemset, with its items in Query::order, or a repeat. `items` views memory that it does not
+/// own.
+struct Pattern {
+  std::span<const Item> items;
+  Count count = 0;
+};
+
+/// The state of the window that an answer describes, and the answer's size.
+struct Summary {
+  Count position = 0;   ///< Records or symbols pushed so far.
+  Count size = 0;       ///< Records or symbols in the window.
+  Count min_count = 0;  ///< The least count that the query's thresholds allow at that size.
+  Count patterns = 0;
+
+  friend bool operator==(const Summary&, const Summary&) = default;
+};
+
+/// An answer. It owns its items and outlives its window. Any threads may share a const one.
+class MINER_API Patterns {
+ public:
+  using const_iterator = std::vector<Pattern>::const_iterator;
+
+  Patterns() = default;
+
+  /// `storage` keeps alive the memory that `patterns` view. `summary.patterns` is set from them.
+  Patterns(Summary summary, std::vector<Pattern> patterns, std::shared_ptr<const void> storage);
+
+  [[nodiscard]] std::size_t size() const noexcept { return patterns_.size(); }
+  [[nodiscard]] bool empty() const noexcept { return patterns_.empty(); }
+  [[nodiscard]] const Pattern& operator[](std::size_t index) const { return patterns_[index]; }
+  [[nodiscard]] const_iterator begin() const noexcept { return patterns_.begin(); }
+  [[nodiscard]] const_iterator end() const noexcept { return patterns_.end(); }
+  [[nodiscard]] const Summary& summary() const noexcept { return summary_; }
+
+  /// Sorts by rank: the higher count first, then the shorter pattern, then by the first item that
+  /// differs.
+  void rank(const ItemOrder& order = {});
+
+ private:
+  Summary summary_;
+  std::vector<Pattern> patterns_;
+  std::shared_ptr<const void> storage_;
+};
+
+}  // namespace miner
