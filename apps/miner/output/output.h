@@ -1,0 +1,73 @@
+// Everything that a replay shows: reports on standard output, progress on standard error, the page.
+//
+// Reports are buffered, and a background thread passes each finished one on within milliseconds,
+// so a report costs no system call and never waits for the next one. A write fault throws Failure,
+// and a closed pipe throws OutputClosed (where SIGPIPE is ignored). One thread at a time may call.
+#pragma once
+
+#include <miner/patterns.h>
+#include <miner/rules.h>
+#include <miner/standing.h>
+#include <miner/window.h>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "output/closed.h"
+#include "output/options.h"
+#include "output/stamp.h"
+
+namespace miner::app {
+
+class Labels;
+
+class Output {
+ public:
+  /// Throws a Failure for options that contradict each other, or a page that cannot be created.
+  Output(OutputOptions options, const Labels& labels);
+
+  /// Passes on the finished reports and erases the progress line: destroy it, or call finish(),
+  /// before printing an error.
+  ~Output();
+
+  /// A whole report. The table and the page rank it; the other formats keep its order.
+  void patterns(const Stamp& stamp, const Patterns& found);
+
+  /// Whether a report may come as begin(), pattern()..., end() instead, in constant memory.
+  [[nodiscard]] bool streams() const;
+  void begin(const Stamp& stamp, Count position, Count size);
+  void pattern(Pattern pattern);
+  void end();
+
+  /// The report of --summary, for patterns and for rules.
+  void summary(const Stamp& stamp, const Summary& summary);
+
+  /// The report of --changes. An empty one costs a few nanoseconds.
+  void changes(const Stamp& stamp, const Changes& changes);
+
+  void rules(const Stamp& stamp, const Rules& rules);
+
+  /// Reads `position` and `size` of `window`.
+  void predictions(const Stamp& stamp, const Summary& window, std::span<const Prediction> guesses);
+
+  /// With --html, give each report of summary() and changes() here too: they lack current counts.
+  void chart(const Stamp& stamp, const Patterns& found);
+  void chart(const Stamp& stamp, const Rules& rules);
+
+  /// Notes how far the replay is. Cheap: call it for each batch. `done` and `total` are in any one
+  /// unit, such as bytes of the file; `total` is 0 where it is unknown.
+  void progress(Count position, std::uint64_t done, std::uint64_t total);
+
+  /// Returns once every finished report is written. Call it before saving a checkpoint.
+  void flush();
+
+  /// Flushes, erases the progress line and writes the page. Call it after Ctrl-C too.
+  void finish();
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace miner::app
