@@ -1,0 +1,99 @@
+// The memory and time that one query may use.
+#pragma once
+
+#include <miner/error.h>
+#include <miner/query.h>
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <new>
+#include <utility>
+#include <vector>
+
+#include "kernels/aligned.h"
+
+namespace miner {
+
+/// Shared by a query's threads. `limits` must outlive it, and it the memory charged to it.
+class Budget {
+ public:
+  explicit Budget(const Limits& limits) : limits_(limits) { restart_clock(); }
+
+  /// Starts the timeout anew. Reads the clock only if there is one.
+  void restart_clock();
+
+  /// Throws past the deadline or once cancelled. Call it at least every few milliseconds of work.
+  void check() const;
+
+  /// Throws, and charges nothing, past the memory limit.
+  void charge(std::size_t bytes);
+  void refund(std::size_t bytes) noexcept { used_.fetch_sub(bytes, std::memory_order_relaxed); }
+
+  [[nodiscard]] std::size_t used() const noexcept { return used_.load(std::memory_order_relaxed); }
+
+ private:
+  const Limits& limits_;
+  std::chrono::steady_clock::time_point started_;
+  std::atomic<std::size_t> used_ = 0;
+};
+
+/// Allocates line-aligned memory against a budget, and leaves plain elements uninitialised.
+template <class T>
+class Charged {
+ public:
+  using value_type = T;
+  using propagate_on_container_move_assignment = std::true_type;
+  using propagate_on_container_swap = std::true_type;
+
+  Charged(Budget& budget) noexcept : budget_(&budget) {}
+  template <class U>
+  Charged(const Charged<U>& other) noexcept : budget_(&other.budget()) {}
+
+  T* allocate(std::size_t size) {
+    budget_->charge(size * kElementBytes);
+    try {
+      return static_cast<T*>(kernels::allocate_aligned(size * kElementBytes));
+    } catch (...) {
+      budget_->refund(size * kElementBytes);
+      throw;
+    }
+  }
+
+  void deallocate(T* memory, std::size_t size) noexcept {
+    kernels::free_aligned(memory);
+    budget_->refund(size * kElementBytes);
+  }
+
+  template <class U>
+  void construct(U* element) {
+    ::new (static_cast<void*>(element)) U;
+  }
+
+  [[nodiscard]] Budget& budget() const noexcept { return *budget_; }
+
+  friend bool operator==(const Charged&, const Charged&) = default;
+
+ private:
+  static constexpr std::size_t kElementBytes = sizeof(T[1]);
+
+  Budget* budget_;
+};
+
+/// `Buffer<int> numbers(size, budget)` is uninitialised; `numbers(size, 0, budget)` is zeroed.
+template <class T>
+using Buffer = std::vector<T, Charged<T>>;
+
+[[noreturn]] void throw_allocation_failed();
+
+/// Wraps the body of a public call, so that a failed allocation is an Error like any other.
+template <class Call>
+decltype(auto) reporting_allocation_failure(Call&& call) {
+  try {
+    return std::forward<Call>(call)();
+  } catch (const std::bad_alloc&) {
+    throw_allocation_failed();
+  }
+}
+
+}  // namespace miner

@@ -1,0 +1,163 @@
+#include "query/run.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace miner {
+namespace {
+
+// Waking a thread costs about this much, so a shorter search never forks (mine_bench, Threads).
+constexpr std::chrono::microseconds kSerialStart{150};
+
+// How far a streaming search may run ahead of its callback.
+constexpr std::size_t kMaxUndeliveredBytes = std::size_t{1} << 20;
+
+// Ends a job after another has failed. It never reaches the caller.
+struct Abandoned {};
+
+}  // namespace
+
+Run::Run(const Plan& plan, Budget& budget)
+    : plan_(plan), budget_(budget), storage_(std::make_shared<Storage>()) {
+  if (plan.query.top != 0) top_.emplace(plan, budget);
+}
+
+Patterns Run::collect(Count position, const Job& search) {
+  const Summary summary = execute(position, search);
+  budget_.charge(summary.patterns * sizeof(Pattern));
+  std::vector<Pattern> patterns;
+  patterns.reserve(summary.patterns);
+  for (const Chunk& chunk : storage_->chunks) {
+    budget_.check();
+    chunk.for_each([&](const Pattern& pattern) { patterns.push_back(pattern); });
+  }
+  return {summary, std::move(patterns), std::move(storage_)};
+}
+
+Summary Run::count(Count position, const Job& search) {
+  counting_ = !top_;
+  return execute(position, search);
+}
+
+Summary Run::stream(Count position, const Job& search, const std::function<void(Pattern)>& visit) {
+  visit_ = &visit;
+  return execute(position, search);
+}
+
+Summary Run::execute(Count position, const Job& search) {
+  budget_.check();
+  shares_.emplace_back();
+  if (plan_.threads == 1) {
+    work(shares_.begin(), search);
+    take_waiting_jobs();
+  } else {
+    first_fork_ = std::chrono::steady_clock::now() + kSerialStart;
+    TaskGroup::run([&](TaskGroup& tasks) {
+      tasks_ = &tasks;
+      work(shares_.begin(), search);
+      take_waiting_jobs();
+    });
+  }
+  if (failure_) std::rethrow_exception(failure_);
+  if (top_) {
+    shares_.emplace_back();
+    for (Chunk& chunk : top_->finish()) submit(shares_.begin(), std::move(chunk));
+  }
+  return {position, plan_.size, plan_.min_count, patterns_};
+}
+
+void Run::work(SharePosition share, const Job& job) noexcept {
+  try {
+    Sink sink(*this, share);
+    if (!failed_) job(sink);
+    sink.close();
+  } catch (...) {
+    const std::lock_guard lock(mutex_);
+    if (!failed_.exchange(true)) failure_ = std::current_exception();
+    delivered_.notify_all();
+  }
+  --open_jobs_;
+}
+
+void Run::take_waiting_jobs() noexcept {
+  for (std::unique_lock lock(mutex_);; lock.lock()) {
+    const auto share = std::find_if(shares_.begin(), shares_.end(),
+                                    [](const Share& each) { return each.waiting != nullptr; });
+    if (share == shares_.end() || failed_) {
+      --workers_;
+      return;
+    }
+    const Job job = std::exchange(share->waiting, nullptr);
+    lock.unlock();
+    work(share, job);
+  }
+}
+
+bool Run::poll() {
+  if (failed_.load(std::memory_order_relaxed)) throw Abandoned();
+  budget_.check();
+  return open_jobs_.load(std::memory_order_relaxed) < plan_.threads &&
+         std::chrono::steady_clock::now() >= first_fork_;
+}
+
+void Run::fork(SharePosition after, Job job) {
+  {
+    const std::lock_guard lock(mutex_);
+    shares_.insert(std::next(after), Share{.waiting = std::move(job)});
+    ++open_jobs_;
+    if (workers_ >= plan_.threads) return;
+    ++workers_;
+  }
+  tasks_->add([this] { take_waiting_jobs(); });
+}
+
+void Run::submit(SharePosition share, Chunk chunk) {
+  std::unique_lock lock(mutex_);
+  patterns_ += chunk.patterns();
+  items_ += chunk.items();
+  plan_.check_answer_size(patterns_, items_);
+  undelivered_bytes_ += chunk.bytes();
+  share->chunks.push_back(std::move(chunk));
+  deliver(lock);
+  if (visit_ == nullptr) return;
+  delivered_.wait(lock, [&] {
+    return failed_ || share->chunks.empty() || undelivered_bytes_ <= kMaxUndeliveredBytes;
+  });
+}
+
+void Run::finish(SharePosition share, Count counted) {
+  std::unique_lock lock(mutex_);
+  if (counted > Sink::kMaxCount - patterns_) Sink::throw_uncountable();
+  patterns_ += counted;
+  share->done = true;
+  if (share->chunks.empty() && share != shares_.begin()) shares_.erase(share);
+  deliver(lock);
+}
+
+// Passes on what the earliest shares hold, unless another thread is already doing so.
+void Run::deliver(std::unique_lock<std::mutex>& lock) {
+  if (failed_) throw Abandoned();
+  if (delivering_) return;
+  delivering_ = true;
+  while (!shares_.empty() && (shares_.front().done || !shares_.front().chunks.empty())) {
+    std::vector<Chunk> chunks = std::exchange(shares_.front().chunks, {});
+    if (shares_.front().done) shares_.pop_front();
+    for (Chunk& chunk : chunks) {
+      if (visit_ == nullptr) {
+        storage_->chunks.push_back(std::move(chunk));
+        continue;
+      }
+      lock.unlock();
+      budget_.check();
+      chunk.for_each(*visit_);
+      const std::size_t bytes = std::exchange(chunk, {}).bytes();
+      budget_.refund(bytes);
+      lock.lock();
+      undelivered_bytes_ -= bytes;
+      delivered_.notify_all();
+    }
+  }
+  delivering_ = false;
+}
+
+}  // namespace miner

@@ -1,0 +1,65 @@
+#include "query/top_patterns.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "query/rank.h"
+
+namespace miner {
+
+bool TopPatterns::offer(Pattern pattern, Chunk::Hold hold) {
+  if (pattern.count < floor()) return false;
+  const Count top = plan_.query.top;
+  const std::lock_guard lock(mutex_);
+  if (has_bar_ && !ranks_before(pattern, kept_[top - 1], plan_.query.order)) return false;
+  if (hold == Chunk::Hold::copy) hold_ = hold;
+  kept_.push_back(store(chunks_, pattern));
+  ++stored_;
+  if (kept_.size() <= top) plan_.check_answer_size(kept_.size(), 0);
+  if (kept_.size() >= top && (!has_bar_ || kept_.size() - top > top / 2)) keep_best();
+  return true;
+}
+
+void TopPatterns::keep_best() {
+  const Count top = plan_.query.top;
+  std::size_t comparisons = 0;
+  has_bar_ = false;
+  std::nth_element(kept_.begin(), kept_.begin() + (top - 1), kept_.end(),
+                   [&](const Pattern& a, const Pattern& b) {
+                     if (++comparisons % 65'536 == 0) budget_.check();
+                     return ranks_before(a, b, plan_.query.order);
+                   });
+  kept_.resize(top);
+  has_bar_ = true;
+  floor_.store(kept_.back().count, std::memory_order_relaxed);
+  if (stored_ > 3 * top + 256) repack();
+}
+
+void TopPatterns::repack() {
+  std::vector<Chunk> chunks;
+  Buffer<Pattern> kept(budget_);
+  kept.reserve(kept_.size());
+  for (const Pattern& pattern : kept_) kept.push_back(store(chunks, pattern));
+  for (const Chunk& chunk : chunks_) budget_.refund(chunk.bytes());
+  chunks_ = std::move(chunks);
+  kept_ = std::move(kept);
+  stored_ = kept_.size();
+}
+
+Pattern TopPatterns::store(std::vector<Chunk>& chunks, Pattern pattern) {
+  const std::size_t cells = Chunk::cells_for(pattern.items.size(), hold_);
+  if (chunks.empty() || !chunks.back().has_room(cells)) {
+    budget_.check();
+    chunks.push_back(Chunk::after(chunks.empty() ? 0 : chunks.back().capacity(), cells, budget_));
+  }
+  return {chunks.back().add(pattern.items, pattern.count, hold_), pattern.count};
+}
+
+std::vector<Chunk> TopPatterns::finish() {
+  if (kept_.size() > plan_.query.top) keep_best();
+  sort_by_rank(kept_, plan_.query.order, budget_);
+  repack();
+  return std::move(chunks_);
+}
+
+}  // namespace miner

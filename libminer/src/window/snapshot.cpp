@@ -1,0 +1,72 @@
+#include "window/snapshot.h"
+
+#include <algorithm>
+#include <string_view>
+
+namespace miner {
+
+std::vector<Slot> Snapshot::slots_of(std::span<const Item> wanted) const {
+  if (wanted.empty()) return {};
+  ItemTable distinct;
+  distinct.reserve(wanted.size());
+  for (const Item item : wanted) distinct.intern(item);
+  std::vector<Slot> found(distinct.items().size(), ItemTable::kNone);
+  for (Slot slot = 0; slot < items.size(); ++slot) {
+    if (counts[slot] == 0) continue;
+    if (const Slot at = distinct.find(items[slot]); at != ItemTable::kNone) found[at] = slot;
+  }
+  std::vector<Slot> slots;
+  slots.reserve(wanted.size());
+  for (const Item item : wanted) slots.push_back(found[distinct.find(item)]);
+  return slots;
+}
+
+void Snapshot::bit_sequences(std::span<const Slot> slots, Word* out) const {
+  if (slots.empty() || size == 0) return;
+  const std::size_t stride = words();
+  std::fill_n(out, slots.size() * stride, 0);
+  std::vector<Word*> sequence_of(items.size(), nullptr);
+  for (std::size_t i = 0; i < slots.size(); ++i) sequence_of[slots[i]] = out + i * stride;
+
+  for (const Segment& segment : segments) {
+    const Block& block = *segment.block;
+    const std::size_t first_word = segment.begin / kWordBits;
+    const std::size_t whole_words = segment.end / kWordBits - first_word;
+    const std::size_t bit = first_bit() + segment.index;
+
+    std::size_t copied = 0;
+    for (const Slot slot : block.dense) copied += sequence_of[slot] != nullptr ? 1 : 0;
+    if (copied < slots.size()) {
+      for (std::size_t i = 0; i < segment.size(); ++i) {
+        for (const Slot slot : block.record(segment.begin + i)) {
+          if (Word* sequence = sequence_of[slot]) {
+            sequence[(bit + i) / kWordBits] |= Word{1} << ((bit + i) % kWordBits);
+          }
+        }
+      }
+      continue;
+    }
+    for (std::size_t i = 0; i < block.dense.size(); ++i) {
+      Word* sequence = sequence_of[block.dense[i]];
+      if (sequence == nullptr) continue;
+      Word* words = sequence + bit / kWordBits;
+      std::copy_n(block.bit_sequence(i) + first_word, whole_words, words);
+      if (segment.end % kWordBits != 0) words[whole_words] = last_words[i];
+      words[0] &= ~Word{0} << (bit % kWordBits);
+    }
+  }
+}
+
+void Snapshot::boundaries(Word* out) const {
+  std::fill_n(out, words(), 0);
+  for (const Segment& segment : segments) {
+    const std::uint8_t* begin = segment.block->starts.get() + segment.begin;
+    const std::string_view starts(reinterpret_cast<const char*>(begin), segment.size());
+    for (std::size_t i = starts.find('\1'); i != starts.npos; i = starts.find('\1', i + 1)) {
+      const std::size_t bit = first_bit() + segment.index + i;
+      out[bit / kWordBits] |= Word{1} << (bit % kWordBits);
+    }
+  }
+}
+
+}  // namespace miner
