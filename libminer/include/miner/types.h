@@ -1,9 +1,8 @@
 #pragma once
 
-#include <cstdint>
+#include <miner/export.h>
 
-// Marks what a shared build exports.
-#define MINER_API __attribute__((visibility("default")))
+#include <cstdint>
 
 namespace miner {
 

@@ -1,0 +1,4 @@
+#pragma once
+
+// Marks what a shared build exports.
+#define MINER_API __attribute__((visibility("default")))
