@@ -10,3 +10,17 @@ target_include_directories(miner
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   PRIVATE src ${PROJECT_SOURCE_DIR})
 target_link_libraries(miner PRIVATE TBB::tbb hwy::hwy)
+
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)  # Used as a header alone.
+target_include_directories(miner SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+
+# Before 1.0, each minor version may change the binary interface.
+set_target_properties(miner PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+if(BUILD_SHARED_LIBS AND NOT APPLE)
+  target_link_options(miner PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cmake/exports.map)
+endif()
+if(MINER_INSTALL)
+  include(cmake/install.cmake)
+endif()
