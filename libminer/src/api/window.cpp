@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "api/window_state.h"
-#include "itemsets/search.h"
+#include "itemsets/locate.h"
 #include "repeats/search.h"
 
 namespace miner {

@@ -4,9 +4,11 @@
 #include <miner/error.h>
 #include <miner/query.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <new>
 #include <utility>
 #include <vector>
@@ -83,6 +85,16 @@ class Charged {
 /// `Buffer<int> numbers(size, budget)` is uninitialised; `numbers(size, 0, budget)` is zeroed.
 template <class T>
 using Buffer = std::vector<T, Charged<T>>;
+
+/// Sorts, and checks the budget as it goes. If that throws, the elements are no longer of use.
+template <class Range, class Less>
+void sort_within_budget(Range&& range, const Budget& budget, Less less) {
+  std::uint16_t comparisons = 0;
+  std::sort(range.begin(), range.end(), [&](const auto& a, const auto& b) {
+    if (++comparisons == 0) [[unlikely]] budget.check();
+    return less(a, b);
+  });
+}
 
 [[noreturn]] void throw_allocation_failed();
 

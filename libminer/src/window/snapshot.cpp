@@ -21,14 +21,18 @@ std::vector<Slot> Snapshot::slots_of(std::span<const Item> wanted) const {
   return slots;
 }
 
-void Snapshot::bit_sequences(std::span<const Slot> slots, Word* out) const {
+void Snapshot::bit_sequences(std::span<const Slot> slots, Word* out, const std::function<void()>& poll) const {
   if (slots.empty() || size == 0) return;
   const std::size_t stride = words();
-  std::fill_n(out, slots.size() * stride, 0);
   std::vector<Word*> sequence_of(items.size(), nullptr);
-  for (std::size_t i = 0; i < slots.size(); ++i) sequence_of[slots[i]] = out + i * stride;
+  for (std::size_t i = 0; i < slots.size(); ++i) {
+    if (poll) poll();
+    sequence_of[slots[i]] = out + i * stride;
+    std::fill_n(out + i * stride, stride, 0);
+  }
 
   for (const Segment& segment : segments) {
+    if (poll) poll();
     const Block& block = *segment.block;
     const std::size_t first_word = segment.begin / kWordBits;
     const std::size_t whole_words = segment.end / kWordBits - first_word;

@@ -1,0 +1,72 @@
+#include "kernels/lists.h"
+
+#include <algorithm>
+
+#include "kernels/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/lists.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace miner::kernels::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Rows lie all over a large array, so each is fetched this many rows ahead.
+constexpr std::size_t kPrefetchDistance = 12;
+
+std::size_t flatten(const std::uint32_t* cells, const std::uint32_t* starts, std::size_t begin,
+                    std::size_t end, std::uint32_t bound, Flattened& out) {
+  constexpr hn::ScalableTag<std::int32_t> d;
+  constexpr std::size_t kLanes = hn::MaxLanes(d);
+  // Most rows fit in one step, so that the loop over a row is seldom mispredicted.
+  constexpr std::size_t kStep = kLanes == 1 ? 1 : kListPadding;
+  auto* const values = reinterpret_cast<std::int32_t*>(out.values);
+  auto* const rows = reinterpret_cast<std::int32_t*>(out.rows);
+  const auto bounds = hn::Set(d, static_cast<std::int32_t>(bound));
+  const std::size_t capacity = out.capacity;
+  std::size_t size = out.size;
+  std::size_t row = begin;
+  for (; row < end; ++row) {
+    const std::uint32_t* const ahead = cells + starts[std::min(row + kPrefetchDistance, end - 1)];
+    __builtin_prefetch(ahead);
+    __builtin_prefetch(ahead + kListPadding);
+    const auto* const cell = reinterpret_cast<const std::int32_t*>(cells + starts[row]);
+    const std::int32_t length = cell[0];
+    if (size + length > capacity) break;
+    const auto index = hn::Set(d, static_cast<std::int32_t>(row));
+    for (std::int32_t step = 0; step < length; step += kStep) {
+      for (std::int32_t at = step; at < step + static_cast<std::int32_t>(kStep); at += kLanes) {
+        const auto some = hn::LoadU(d, cell + 1 + at);
+        const auto wanted =
+            hn::And(hn::Lt(some, bounds), hn::Lt(hn::Iota(d, 0), hn::Set(d, length - at)));
+        hn::StoreU(hn::Compress(some, wanted), d, values + size);
+        hn::StoreU(index, d, rows + size);
+        size += hn::CountTrue(d, wanted);
+      }
+    }
+  }
+  out.size = size;
+  return row;
+}
+
+}  // namespace
+
+const ListKernels& list_table() {
+  static constexpr ListKernels kTable{flatten};
+  return kTable;
+}
+
+}  // namespace miner::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace miner::kernels {
+
+const ListKernels& list_kernels(Target target) { return MINER_DISPATCH(list_table, target); }
+
+}  // namespace miner::kernels
+#endif

@@ -1,0 +1,32 @@
+// Kernels over lists of 32-bit numbers.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/target.h"
+
+namespace miner::kernels {
+
+/// How many numbers the kernels may read or write past the end of a list.
+inline constexpr std::size_t kListPadding = 16;
+
+/// Rows laid end to end, as two lists: each value, and the index of the row that it came from.
+struct Flattened {
+  std::uint32_t* values;
+  std::uint32_t* rows;
+  std::size_t size;
+  std::size_t capacity;  ///< Without the padding.
+};
+
+struct ListKernels {
+  /// Row i lies at `cells + starts[i]`: its length, then values below 2^31. Appends the values
+  /// below `bound` of the rows from `begin` up to `end`, and returns the first that it had no room
+  /// for, or `end`.
+  std::size_t (*flatten)(const std::uint32_t* cells, const std::uint32_t* starts, std::size_t begin,
+                         std::size_t end, std::uint32_t bound, Flattened& out);
+};
+
+const ListKernels& list_kernels(Target target);
+
+}  // namespace miner::kernels

@@ -1,0 +1,199 @@
+#include "itemsets/root.h"
+
+#include <miner/error.h>
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "itemsets/costs.h"
+#include "itemsets/locate.h"
+#include "kernels/threshold.h"
+
+namespace miner::itemsets {
+namespace {
+
+class RootBuilder {
+ public:
+  RootBuilder(const Snapshot& snapshot, const Plan& plan, Budget& budget, Arena& arena,
+              Database& database)
+      : snapshot_(snapshot),
+        plan_(plan),
+        budget_(budget),
+        arena_(arena),
+        database_(database),
+        counts_(snapshot.counts.begin(), snapshot.counts.end(), budget),
+        slots_(budget) {}
+
+  std::optional<Node> build(std::uint32_t min_count, bool ordered) {
+    root_.count = snapshot_.size;
+    if (!plan_.with.empty()) select_records();
+    if (root_.count < min_count) return std::nullopt;
+    for (const Slot slot : snapshot_.slots_of(plan_.without)) {
+      if (slot != ItemTable::kNone) counts_[slot] = 0;
+    }
+    find_items(min_count, ordered);
+    if (root_.candidates == 0) return root_;
+    if (cheapest_form(shape(), false) == Form::wide) {
+      unroll_bit_sequences();
+    } else {
+      list_rows();
+    }
+    return root_;
+  }
+
+ private:
+  // Calls `visit(std::span<const Slot>)` for each record that holds all of `with`.
+  template <class Visit>
+  void for_each_row(Visit visit) const {
+    for (const Segment& segment : snapshot_.segments) {
+      budget_.check();
+      const std::size_t first_bit = snapshot_.first_bit() + segment.index;
+      const Block& block = *segment.block;
+      for (std::size_t i = 0; i < segment.size(); ++i) {
+        const std::size_t bit = first_bit + i;
+        if (!selected_ || (selected_[bit / kWordBits] >> (bit % kWordBits) & 1) != 0) {
+          visit(block.record(segment.begin + i));
+        }
+      }
+    }
+  }
+
+  void select_records() {
+    selected_ = locate_itemset(snapshot_, plan_.with);
+    root_.count = 0;
+    std::fill(counts_.begin(), counts_.end(), 0);
+    for_each_row([&](std::span<const Slot> record) {
+      ++root_.count;
+      for (const Slot slot : record) ++counts_[slot];
+    });
+  }
+
+  void find_items(std::uint32_t min_count, bool ordered) {
+    Buffer<Slot> by_label(counts_.size() + 1, budget_);
+    by_label.resize(
+        kernels::indices_reaching(counts_.data(), counts_.size(), min_count, by_label.data()));
+    if (ordered) {
+      sort_within_budget(by_label, budget_, [&](Slot a, Slot b) {
+        return plan_.before(snapshot_.items[a], snapshot_.items[b]);
+      });
+    }
+
+    Label* const required = arena_.take<Label>(by_label.size());
+    Label* const optional = arena_.take<Label>(by_label.size());
+    root_.required = {required, 0};
+    root_.optional = {optional, 0};
+    Buffer<kernels::Key> keys(budget_);
+    keys.reserve(by_label.size());
+    database_.items.resize(by_label.size());
+    for (Label label = 0; label < by_label.size(); ++label) {
+      const Item item = database_.items[label] = snapshot_.items[by_label[label]];
+      if (counts_[by_label[label]] != root_.count) {
+        keys.push_back(kernels::make_key(label, counts_[by_label[label]]));
+      } else if (plan_.query.kind != Kind::all ||
+                 std::binary_search(plan_.with.begin(), plan_.with.end(), item)) {
+        required[root_.required.size++] = label;
+      } else {
+        optional[root_.optional.size++] = label;
+      }
+    }
+    sort_within_budget(keys, budget_, std::greater<>());
+
+    database_.columns = static_cast<std::uint32_t>(keys.size());
+    adopt({.keys = keys.data(), .candidates = database_.columns, .total = database_.columns},
+          nullptr, keys.size(), arena_, root_);
+    Label* const labels = arena_.take<Label>(keys.size());
+    slots_.resize(keys.size());
+    for (std::uint32_t column = 0; column < keys.size(); ++column) {
+      labels[column] = std::exchange(root_.columns[column], column);
+      slots_[column] = by_label[labels[column]];
+      cells_ += root_.counts[column];
+    }
+    root_.labels = labels;
+  }
+
+  [[nodiscard]] Shape shape() const {
+    // Bit-sequences span the whole window, while lists hold just the selected records.
+    const std::uint64_t scanned = cells_ * snapshot_.size / root_.count;
+    return {.rows = snapshot_.size,
+            .candidates = root_.candidates,
+            .candidate_cells = cells_,
+            .scanned_cells = plan_.query.kind == Kind::all ? scanned / 2 : scanned};
+  }
+
+  void unroll_bit_sequences() {
+    const std::size_t words = snapshot_.words();
+    Word* const rows = arena_.take<Word>(words);
+    Word* const matrix = arena_.take<Word>(slots_.size() * words);
+    snapshot_.bit_sequences(slots_, matrix, [&] { budget_.check(); });
+    if (selected_) {
+      std::copy_n(selected_.get(), words, rows);
+    } else {
+      std::fill_n(rows, words, ~Word{0});
+    }
+    root_.form = Form::wide;
+    root_.wide = {matrix, words, nullptr, rows};
+  }
+
+  void list_rows() {
+    const std::size_t size = cells_ + root_.count + 2 * kernels::kListPadding;
+    if (size > ~std::uint32_t{0}) {
+      throw Error(ErrorCode::input_too_large,
+                  "the frequent items of a sparse window may occur at most 2^32 times in all; use a "
+                  "smaller window or a higher `min_count`");
+    }
+    database_.cells.resize(size);
+    auto* const lists = arena_.take<std::size_t>(root_.candidates);
+    auto* const starts = arena_.take<std::uint32_t>(cells_ + 1);
+
+    // An infrequent item is written too, but moves no cursor on, so that no branch sorts it out.
+    struct Place {
+      std::uint32_t column;
+      std::uint32_t cursor;
+    };
+    Buffer<Place> places(counts_.size(), Place{0, 0}, budget_);
+    for (std::uint32_t column = 0, next = 1; column < root_.candidates; ++column) {
+      places[slots_[column]] = {column, next};
+      lists[column] = std::exchange(next, next + root_.counts[column]);
+    }
+    std::uint32_t* const cells = database_.cells.data();
+    std::uint32_t end = 0;
+    for_each_row([&, place_of = places.data()](std::span<const Slot> record) {
+      const std::uint32_t start = end;
+      std::uint32_t next = start + 1;
+      for (const Slot slot : record) {
+        const Place place = place_of[slot];
+        const std::uint32_t frequent = place.cursor != 0 ? 1 : 0;
+        cells[next] = place.column;
+        starts[place.cursor] = start;
+        place_of[slot].cursor = place.cursor + frequent;
+        next += frequent;
+      }
+      cells[start] = next - start - 1;
+      end = next == start + 1 ? start : next;
+    });
+    root_.form = Form::lists;
+    root_.lists = {starts, lists, nullptr, 0};
+  }
+
+  const Snapshot& snapshot_;
+  const Plan& plan_;
+  Budget& budget_;
+  Arena& arena_;
+  Database& database_;
+
+  kernels::AlignedArray<Word> selected_;  // Null for all records.
+  Buffer<std::uint32_t> counts_;          // By slot, within the selected records.
+  Buffer<Slot> slots_;                    // By column.
+  std::uint64_t cells_ = 0;
+  Node root_{};
+};
+
+}  // namespace
+
+std::optional<Node> make_root(const Snapshot& snapshot, const Plan& plan, std::uint32_t min_count,
+                              bool ordered, Budget& budget, Arena& arena, Database& database) {
+  return RootBuilder(snapshot, plan, budget, arena, database).build(min_count, ordered);
+}
+
+}  // namespace miner::itemsets

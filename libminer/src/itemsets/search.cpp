@@ -1,0 +1,290 @@
+// The itemset search: depth first, with the most frequent items first at every node, so that the
+// children with many candidates have few rows.
+//
+// - An item in every row of a projection is a perfect extension. It is carried, never branched on.
+// - A branch is dropped if an excluded item is in all its rows, since another branch has the same
+//   sets with that item. So closed and maximal sets need no store of those found so far.
+// - A greedy look-ahead grows one frequent set from the candidates. All its subsets are frequent,
+//   so they are counted by formula, and none is maximal: only the other candidates are branched on.
+//
+// Each node holds its projection in the cheapest form (see node.h). The wide and narrow forms walk
+// the same tree, so a choice between them never shows. The cost is a few kernel calls for each
+// closed set at most, and the memory is that of one path from the root.
+#include "itemsets/search.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "itemsets/costs.h"
+#include "itemsets/list_form.h"
+#include "itemsets/narrow_form.h"
+#include "itemsets/repacker.h"
+#include "itemsets/reporter.h"
+#include "itemsets/root.h"
+#include "itemsets/wide_form.h"
+
+namespace miner::itemsets {
+namespace {
+
+constexpr std::uint64_t kEffortPerNode = 24;
+constexpr std::uint64_t kEffortPerPoll = 20'000;
+
+// Counting the excluded items pays once a subtree has this many candidates (the itemsets suite).
+#define kCandidatesToDropExcluded TUNE(drop,3)
+
+// The nodes that a job made. Its forks read them, and so keep them alive.
+struct Nodes {
+  Nodes(Budget& budget, std::shared_ptr<const void> ancestors)
+      : arena(budget), earlier(std::move(ancestors)) {}
+
+  Arena arena;
+  std::shared_ptr<const void> earlier;
+};
+
+// One job: the walk below one node.
+class Walk {
+ public:
+  Walk(Sink& sink, std::shared_ptr<const Database> database, std::shared_ptr<const void> ancestors)
+      : sink_(sink),
+        plan_(sink.plan()),
+        database_(std::move(database)),
+        nodes_(std::make_shared<Nodes>(sink.budget(), std::move(ancestors))),
+        work_(plan_, sink.budget(), nodes_->arena, *database_),
+        reporter_(work_, sink),
+        lists_(work_),
+        wide_(work_),
+        narrow_(work_),
+        repacker_(work_),
+        taken_(database_->columns + 1, sink.budget()),
+        path_(sink.budget()) {
+    follow_floor();
+  }
+
+  void from_root(Node root) {
+    if (root.candidates == 0) return report_leaf(root, false);
+    if (settle(root, 0)) below(root);
+  }
+
+  /// Visits the children of `start` that are still to be visited.
+  void below(const Node& start) {
+    path_.resize(16);
+    path_[0] = {start, work_.arena.mark()};
+    for (std::size_t depth = 0;;) {
+      Step& step = path_[depth];
+      if (step.node.next == step.node.end) {
+        if (depth-- == 0) break;
+        Step& parent = path_[depth];
+        parent.heaviest = std::max(parent.heaviest, work_.column_counts - step.counts_before);
+        continue;
+      }
+      work_.arena.rewind(step.mark);
+      Step& child = path_[depth + 1];
+      child.counts_before = work_.column_counts;
+      if (visit(step, child.node)) {
+        child.mark = work_.arena.mark();
+        child.heaviest = 0;
+        if (++depth + 1 == path_.size()) path_.resize(2 * path_.size());
+      }
+      if ((work_.effort += kEffortPerNode) >= next_poll_) poll(depth);
+    }
+    work_.arena.trim(lent_);
+  }
+
+ private:
+  struct Step {
+    Node node;
+    Arena::Mark mark;  // Past the node's own memory.
+    std::uint64_t counts_before;
+    std::uint64_t heaviest;  // The most columns counted under one child so far.
+  };
+
+  // With `top` the floor rises. What is maximal is still judged by the query's own threshold.
+  void follow_floor() {
+    floor_ = static_cast<std::uint32_t>(sink_.floor());
+    work_.min_count = work_.kind == Kind::maximal ? plan_.min_count : floor_;
+  }
+
+  // Reports the next child of `step`. True if `child` has children of its own.
+  bool visit(Step& step, Node& child) {
+    const Node& parent = step.node;
+    const std::uint32_t index = step.node.next++;
+    if (plan_.query.top != 0) follow_floor();
+    child.count = parent.counts[index];
+    child.labels = parent.labels;
+    if (child.count < floor_) return false;
+
+    Extensions found;
+    if (!count_extensions(parent, index, found)) return false;
+    add_items(parent, index, found, child);
+
+    const std::size_t longest = child.required.size + child.optional.size + found.candidates;
+    if (longest < plan_.min_length || child.required.size > plan_.max_length) return false;
+    if (found.candidates == 0 || child.required.size == plan_.max_length) {
+      const bool extends =
+          work_.kind == Kind::maximal &&
+          (found.total != 0 || (parent.form == Form::wide && wide_.child_extends(parent, index)));
+      report_leaf(child, extends);
+      return false;
+    }
+    project(parent, index, found, child);
+    return settle(child, step.heaviest);
+  }
+
+  bool count_extensions(const Node& parent, std::uint32_t index, Extensions& found) {
+    if (parent.form == Form::narrow) return narrow_.count(parent, index, found);
+    if (parent.form == Form::wide) return wide_.count(parent, index, found);
+    return parent.form == Form::none || lists_.count(parent, index, found);
+  }
+
+  void add_items(const Node& parent, std::uint32_t index, const Extensions& found, Node& child) {
+    const auto perfect = [&](std::uint32_t i) {
+      return parent.form == Form::lists ? parent.labels[found.perfect[i]]
+                                        : parent.label(found.perfect[i]);
+    };
+    const bool apart = work_.kind == Kind::all;
+    child.required =
+        reporter_.joined(parent.required, 1 + (apart ? 0 : found.perfect_size),
+                         [&](std::uint32_t i) { return i == 0 ? parent.label(index) : perfect(i - 1); });
+    child.optional = reporter_.joined(parent.optional, apart ? found.perfect_size : 0, perfect);
+  }
+
+  void project(const Node& parent, std::uint32_t index, const Extensions& found, Node& child) {
+    if (work_.kind == Kind::all && child.required.size + 1 == plan_.max_length) {
+      std::sort(found.keys, found.keys + found.candidates, std::greater<>());
+      adopt(found, parent.form == Form::lists ? nullptr : parent.columns, found.total, work_.arena,
+            child);
+      child.form = Form::none;
+    } else if (parent.form == Form::narrow) {
+      narrow_.project(parent, found, child);
+    } else if (parent.form == Form::wide) {
+      wide_.project(parent, index, found, child);
+    } else {
+      lists_.project(parent, index, found, child);
+    }
+  }
+
+  // Reports the node's own itemset. `extends` tells if some item is frequent together with it.
+  void report_leaf(const Node& node, bool extends) {
+    if (work_.kind == Kind::all) {
+      reporter_.report_subsets(node.required, node.optional, node.count);
+    } else if (work_.kind == Kind::closed || !extends) {
+      reporter_.report(node.required, node.count);
+    }
+  }
+
+  // Reports a node that has candidates, and readies it for its children. False if none is left.
+  bool settle(Node& node, std::uint64_t heaviest_sibling) {
+    node.next = 0;
+    node.end = node.candidates;
+    const bool has_columns = node.form == Form::wide || node.form == Form::narrow;
+    if (has_columns && (work_.kind == Kind::maximal || (work_.kind == Kind::all && sink_.counting()))) {
+      look_ahead(node);
+      if (node.next == node.end) return false;
+    } else {
+      report_leaf(node, true);
+    }
+    if (node.form == Form::wide) thin_out(node, heaviest_sibling);
+    return true;
+  }
+
+  void look_ahead(Node& node) {
+    const bool wide = node.form == Form::wide;
+    const kernels::Grown grown =
+        wide ? wide_.grow(node, taken_.data()) : narrow_.grow(node, taken_.data());
+    if (work_.kind == Kind::all) {
+      reporter_.report_subsets(node.required, {nullptr, node.optional.size + grown.size}, 0);
+    } else if (!(wide ? wide_.grown_extends(node) : narrow_.grown_extends(node, grown))) {
+      const auto taken = [&](std::uint32_t i) { return node.label(taken_[i]); };
+      reporter_.report(reporter_.joined(node.required, grown.size, taken), grown.count);
+    }
+    node.next = grown.size;
+    if (taken_[grown.size - 1] == grown.size - 1) return;
+    move_taken_first(node.columns, grown.size);
+    move_taken_first(node.counts, grown.size);
+    for (std::size_t i = 0; !wide && i < node.narrow.size; ++i) {
+      move_taken_first(node.narrow.bands[i].cells, grown.size);
+    }
+  }
+
+  // A stable partition by position.
+  template <class T>
+  void move_taken_first(T* values, std::uint32_t taken) {
+    kernels::Key* const saved = work_.frequent.data();
+    std::uint32_t to = taken_[taken - 1];
+    for (std::uint32_t from = to + 1, left = taken; from-- > 0;) {
+      const T value = values[from];
+      const bool is_taken = from == taken_[left - 1];
+      saved[left - 1] = static_cast<kernels::Key>(value);
+      values[to] = value;
+      left -= is_taken ? 1 : 0;
+      to -= is_taken ? 0 : 1;
+    }
+    for (std::uint32_t i = 0; i < taken; ++i) values[i] = static_cast<T>(saved[i]);
+  }
+
+  // Sheds the items and rows that a wide node no longer needs, where that is worth its cost.
+  void thin_out(Node& node, std::uint64_t heaviest_sibling) {
+    if (node.candidates < kCandidatesToDropExcluded) return;
+    if (node.total > node.candidates) wide_.drop_infrequent(node);
+    if (should_narrow(node)) return narrow_.convert(node);
+    const std::uint64_t pairs = std::uint64_t{node.end - node.next} * node.total / 2;
+    const std::uint64_t subsets = std::uint64_t{4} << std::min(node.candidates, 40U);
+    if (should_repack(node, std::max(pairs, std::min(heaviest_sibling, subsets)))) {
+      repacker_.repack(node);
+    }
+  }
+
+  // If a thread is idle, gives it the later half of the children left nearest the root. Nothing is
+  // then left above them, so this job never again rewinds over what the fork reads.
+  void poll(std::size_t depth) {
+    next_poll_ = work_.effort + kEffortPerPoll;
+    if (!sink_.poll()) return;
+    for (std::size_t level = 0; level <= depth; ++level) {
+      Node& node = path_[level].node;
+      const std::uint32_t kept = (node.end - node.next) / 2;
+      if (node.next == node.end || (level == depth && kept == 0)) continue;
+      Node half = node;
+      half.next = node.end = node.next + kept;
+      lent_ = path_[level].mark;
+      sink_.fork([half, database = database_,
+                  ancestors = level == 0 && lent_.blocks == 0 ? nodes_->earlier : nodes_](Sink& sink) {
+        Walk(sink, database, ancestors).below(half);
+      });
+      return;
+    }
+  }
+
+  Sink& sink_;
+  const Plan& plan_;
+  std::shared_ptr<const Database> database_;
+  std::shared_ptr<Nodes> nodes_;
+  Workspace work_;
+  Reporter reporter_;
+  ListForm lists_;
+  WideForm wide_;
+  NarrowForm narrow_;
+  Repacker repacker_;
+  Buffer<std::uint32_t> taken_;
+  Buffer<Step> path_;
+  Arena::Mark lent_;  // Forks read the arena up to here.
+  std::uint32_t floor_ = 0;
+  std::uint64_t next_poll_ = kEffortPerPoll;
+};
+
+}  // namespace
+}  // namespace miner::itemsets
+
+namespace miner {
+
+void search_itemsets(const Snapshot& snapshot, Sink& sink) {
+  using namespace itemsets;
+  const auto database = std::make_shared<Database>(sink.budget());
+  const auto arena = std::make_shared<Arena>(sink.budget());
+  const std::optional<Node> root =
+      make_root(snapshot, sink.plan(), static_cast<std::uint32_t>(sink.floor()), !sink.counting(),
+                sink.budget(), *arena, *database);
+  if (root) Walk(sink, database, arena).from_root(*root);
+}
+
+}  // namespace miner
