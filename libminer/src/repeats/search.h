@@ -16,4 +16,16 @@ void search_repeats(const Snapshot& snapshot, Sink& sink);
 /// non-empty repeat.
 kernels::AlignedArray<Word> locate_repeat(const Snapshot& snapshot, std::span<const Item> pattern);
 
+namespace repeats {
+
+/// What a search may use besides the graph, which can always serve. The patterns are the same.
+struct Methods {
+  bool bit_levels = true;
+  bool graph_first = true;  ///< Before sorting, in case the text is repetitive.
+  bool sorting = true;
+};
+
+void search_by(Methods methods, const Snapshot& snapshot, Sink& sink);
+
+}  // namespace repeats
 }  // namespace miner

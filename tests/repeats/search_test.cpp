@@ -1,0 +1,196 @@
+#include "repeats/search.h"
+
+#include <gtest/gtest.h>
+
+#include <numeric>
+
+#include "api/window_state.h"
+#include "query/run.h"
+#include "tests/repeats/streams.h"
+
+namespace miner::streams {
+namespace {
+
+using reference::Answer;
+using reference::answer_of;
+using reference::listed;
+
+constexpr repeats::Methods kGraphAlone{.bit_levels = false, .sorting = false};
+constexpr repeats::Methods kSortingFirst{.bit_levels = false, .graph_first = false};
+
+template <class Finish>
+auto run_by(repeats::Methods methods, const Shadowed& window, const Query& query, Finish finish) {
+  const Snapshot snapshot = window.state().snapshot();
+  const Plan plan(query, snapshot.size);
+  Budget budget(query.limits);
+  Run run(plan, budget);
+  return (run.*finish)(snapshot.position,
+                       [&](Sink& sink) { repeats::search_by(methods, snapshot, sink); });
+}
+
+// Each method gives `expected`. So does every way to ask, on every target and at one and two
+// threads, and in one order.
+void expect_answer(const Shadowed& window, Query query, const Answer& expected) {
+  for (const repeats::Methods methods : {kGraphAlone, kSortingFirst}) {
+    SCOPED_TRACE(methods.sorting ? "sorting" : "graph");
+    ASSERT_EQ(answer_of(run_by(methods, window, query, &miner::Run::collect)), expected);
+    ASSERT_EQ(run_by(methods, window, query, &miner::Run::count).patterns, expected.size());
+  }
+  const Patterns found = window.mine(query);
+  ASSERT_EQ(answer_of(found), expected);
+  if (query.top != 0) {
+    ASSERT_EQ(listed(found), reference::ranked(expected));
+  }
+  for (const std::string& simd : simd_available()) {
+    for (const unsigned threads : {1, 2}) {
+      query.simd = simd;
+      query.threads = threads;
+      ASSERT_EQ(window.count(query), found.summary()) << simd << ", " << threads;
+      std::size_t next = 0;
+      window.stream(query, [&](Pattern pattern) {
+        ASSERT_LT(next, found.size());
+        ASSERT_TRUE(std::ranges::equal(pattern.items, found[next].items));
+        ASSERT_EQ(pattern.count, found[next++].count);
+      });
+      ASSERT_EQ(next, found.size()) << simd << ", " << threads;
+    }
+  }
+}
+
+void expect_reference_answer(const Shadowed& window, const Query& query) {
+  expect_answer(window, query, reference::repeats(window.held(), query));
+}
+
+TEST(RepeatSearch, GivesTheWorkedExamplesOfKohAndChou) {
+  const Shadowed first(symbols("BCBCABCABC"));
+  EXPECT_EQ(first.positions_of(symbols("AB")), (std::vector<Count>{6, 9}));
+  EXPECT_EQ(first.positions_of(symbols("ABC")), (std::vector<Count>{7, 10}));
+
+  const Query maximal{.min_count = 3, .kind = Kind::maximal};
+  Shadowed second(symbols("ABCBCABBCABCBABCBABC"), 20);
+  expect_answer(second, maximal, {{symbols("ABCB"), 3}});
+  second.add('A');
+  expect_answer(second, maximal, {{symbols("ABC"), 3}, {symbols("BCB"), 3}, {symbols("BCA"), 3}});
+}
+
+TEST(RepeatSearch, AgreesWithBruteForceOnEveryTinyStream) {
+  // Every stream of up to seven steps, each one of two symbols or a boundary, in a window of six.
+  for (unsigned code = 1; code < 3280; ++code) {
+    Items stream;
+    for (unsigned rest = code; rest != 0; rest = (rest - 1) / 3) stream.push_back("ab|"[rest % 3]);
+    const Shadowed window(stream, 6);
+    for (const Kind kind : kKinds) {
+      for (const Count min_count : {1, 2}) {
+        ASSERT_NO_FATAL_FAILURE(
+            expect_reference_answer(window, {.min_count = min_count, .kind = kind}))
+            << "stream " << code;
+      }
+    }
+  }
+}
+
+TEST(RepeatSearch, AgreesWithBruteForceAsTheRingWraps) {
+  for (const std::size_t size : {1, 63, 64, 65, 511, 512, 513}) {
+    std::mt19937 random(size);
+    const Shape shape{.alphabet = 2 + size % 3 * 4, .copy_one_in = 12, .boundary_one_in = 90};
+    Shadowed window({}, size);
+    std::size_t step = 0;
+    for (const Item symbol : stream_of(shape, 6000, random)) {
+      window.add(symbol);
+      if (++step % 211 != 0) continue;
+      ASSERT_NO_FATAL_FAILURE(expect_reference_answer(
+          window, {.min_count = 2 + random() % 7, .kind = kKinds[step % 3]}))
+          << "size " << size << " at " << step;
+    }
+  }
+}
+
+TEST(RepeatSearch, AppliesFiltersAndTopAsTheReferenceDoes) {
+  for (unsigned seed = 0; seed < 600; ++seed) {
+    std::mt19937 random(seed);
+    const Shape shape{.alphabet = 1 + random() % (seed % 4 == 0 ? 40U : 5U),
+                      .copy_one_in = random() % 12,
+                      .boundary_one_in = random() % 40};
+    const Items stream = stream_of(shape, 1 + random() % 70, random);
+    Query query{.min_count = 1 + random() % 4, .kind = kKinds[seed % 3]};
+    add_filters(query, stream, random);
+    ASSERT_NO_FATAL_FAILURE(expect_reference_answer(Shadowed(stream), query)) << "seed " << seed;
+  }
+}
+
+// Too large for the reference, so the methods check each other.
+TEST(RepeatSearch, FindsTheSameByEveryMethodInLargeWindows) {
+  for (unsigned seed = 0; seed < 36; ++seed) {
+    std::mt19937 random(seed);
+    const Shape shape{.alphabet = std::array{2U, 4U, 30U, 5000U}[seed % 4],
+                      .copy_one_in = std::array{0U, 300U, 3U}[random() % 3],
+                      .longest_copy = seed % 5 == 0 ? 400U : 30U,
+                      .boundary_one_in = seed % 7 < 3 ? 200U : 0U};
+    const std::size_t size = seed < 12 ? 150'000 : 9'000;
+    const Items stream = stream_of(shape, size + 1000, random);
+    const Shadowed window(stream, size);
+    Query query{.min_count = (size / 4000) << random() % 7, .kind = kKinds[seed % 3]};
+    if (random() % 2 == 0) add_filters(query, stream, random);
+    const Answer expected = answer_of(run_by(kGraphAlone, window, query, &miner::Run::collect));
+    ASSERT_NO_FATAL_FAILURE(expect_answer(window, query, expected)) << "seed " << seed;
+  }
+}
+
+TEST(RepeatSearch, DependsOnTheOrderOfSymbolsAndNotOnTheirNumbers) {
+  std::mt19937 random(1);
+  const Items stream = stream_of({.alphabet = 30, .copy_one_in = 20}, 5000, random);
+  Items flipped = stream;
+  for (Item& symbol : flipped) symbol = ~symbol;
+  for (const Kind kind : kKinds) {
+    for (const Count top : {0, 500}) {
+      auto expected = listed(Shadowed(stream).mine({.min_count = 3, .kind = kind, .top = top}));
+      for (auto& pattern : expected) {
+        for (Item& item : pattern.first) item = ~item;
+      }
+      EXPECT_EQ(listed(Shadowed(flipped).mine(
+                    {.min_count = 3, .kind = kind, .top = top, .order = std::greater<>()})),
+                expected);
+    }
+  }
+}
+
+TEST(RepeatSearch, CountsThePatternsOfPeriodicWindows) {
+  constexpr Count kSize = 140'000;
+  for (const Count period : {1, 7}) {
+    RepeatWindow window({.size = kSize});
+    for (Count i = 0; i < kSize + 100; ++i) window.push(i % period);
+    const Count longest = kSize - period;
+    EXPECT_EQ(window.count({.min_count = 2}).patterns,
+              period * longest - period * (period - 1) / 2);
+    EXPECT_EQ(window.count({.min_count = 2, .kind = Kind::closed}).patterns, longest / period);
+    const Patterns maximal = window.mine({.min_count = 2, .kind = Kind::maximal});
+    ASSERT_EQ(maximal.size(), 1);
+    EXPECT_EQ(maximal[0].items.size(), longest);
+  }
+}
+
+TEST(RepeatSearch, CountsAndLocatesAnyRepeat) {
+  std::mt19937 random(2);
+  const Shape shape{.alphabet = 3, .copy_one_in = 5, .longest_copy = 90, .boundary_one_in = 30};
+  const Items stream = stream_of(shape, 3000, random);
+  const Shadowed window(stream, 1500);
+  const reference::Sequences held = window.held();
+  for (std::size_t i = 0; i + 70 < stream.size(); i += 23) {
+    const std::span pattern(&stream[i], 1 + i % 70);
+    std::vector<Count> expected;
+    Count position = window.position() - window.size();
+    for (const Items& sequence : held) {
+      for (std::size_t end = pattern.size(); end <= sequence.size(); ++end) {
+        if (std::equal(pattern.begin(), pattern.end(), &sequence[end - pattern.size()])) {
+          expected.push_back(position + end);
+        }
+      }
+      position += sequence.size();
+    }
+    EXPECT_EQ(window.positions_of(pattern), expected);
+    EXPECT_EQ(window.count_of(pattern), expected.size());
+  }
+}
+
+}  // namespace
+}  // namespace miner::streams
