@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "query/tracker.h"
+
+namespace miner {
+
+/// If the threshold may fall, it tracks a little below it, so that it can follow.
+std::unique_ptr<Tracker> make_itemset_tracker(const Plan& plan, Budget& budget, Meter& meter,
+                                              bool threshold_may_fall);
+
+}  // namespace miner

@@ -1,0 +1,71 @@
+// Compares standing queries with the brute-force references, read by read.
+#pragma once
+
+#include <gtest/gtest.h>
+#include <miner/miner.h>
+
+#include <algorithm>
+#include <optional>
+#include <random>
+#include <string_view>
+#include <utility>
+
+#include "tests/support/reference.h"
+
+namespace miner::checks {
+
+using reference::Answer;
+using reference::Items;
+
+inline constexpr Strategy kStrategies[] = {Strategy::automatic, Strategy::remine,
+                                           Strategy::incremental};
+inline constexpr Kind kKinds[] = {Kind::all, Kind::closed, Kind::maximal};
+
+inline Items letters(std::string_view text) { return {text.begin(), text.end()}; }
+
+/// Holds what changes() has reported, as its caller would.
+class Subscriber {
+ public:
+  /// `changes` must be exactly the way from the last answer to `expected`, in rank order.
+  void expect(const Changes& changes, const Answer& expected) {
+    Answer entered;
+    Answer left;
+    for (const auto& pattern : expected) {
+      if (!reported_.contains(pattern.first)) entered.insert(pattern);
+    }
+    for (const auto& pattern : reported_) {
+      if (!expected.contains(pattern.first)) left.insert(pattern);
+    }
+    EXPECT_EQ(reference::listed(changes.entered), reference::ranked(entered));
+    EXPECT_EQ(reference::listed(changes.left), reference::ranked(left));
+    EXPECT_EQ(changes.summary.patterns, expected.size());
+    for (const auto& pattern : left) reported_.erase(pattern.first);
+    reported_.merge(entered);
+  }
+
+ private:
+  Answer reported_;
+};
+
+class Dice {
+ public:
+  explicit Dice(unsigned seed) : engine_(seed) {}
+  unsigned below(std::size_t bound) { return engine_() % bound; }
+  bool one_in(unsigned odds) { return below(odds) == 0; }
+
+ private:
+  std::mt19937 engine_;
+};
+
+/// The code of the Error that `call` throws, if it does.
+template <class Call>
+std::optional<ErrorCode> error_of(Call call) {
+  try {
+    call();
+  } catch (const Error& error) {
+    return error.code();
+  }
+  return std::nullopt;
+}
+
+}  // namespace miner::checks
