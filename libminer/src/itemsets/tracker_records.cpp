@@ -148,7 +148,7 @@ void TrackedRecords::make_room(std::size_t length) {
   grow_metered(starts_, records + records / 2 + kMinSpare, meter_);
   starts_.resize(records + 1);
   starts_.back() = end;
-  grow_metered(occurrences_, end + end / 2 + length + kMinSpare, meter_);
+  grow_metered(occurrences_, end + end / 2 + length + records / 4 + kMinSpare, meter_);
 }
 
 }  // namespace miner
