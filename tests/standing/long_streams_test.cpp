@@ -125,12 +125,12 @@ TEST(LongStreams, ManyRecordsBetweenReadsAreTrackedToo) {
     }
   };
   const Query query{.min_count = 9, .kind = Kind::closed};
-  EXPECT_EQ(replay(symbols, query, Strategy::incremental, 20, push_symbols), 1);
+  EXPECT_EQ(replay(symbols, query, Strategy::incremental, 40, push_symbols), 1);
   ItemsetWindow baskets({.size = 9000});
   const auto push_baskets = [&](Count /*step*/) {
     for (int i = 0; i < 2500; ++i) baskets.push({skewed(dice, 30), skewed(dice, 30), 40});
   };
-  EXPECT_EQ(replay(baskets, query, Strategy::incremental, 20, push_baskets), 1);
+  EXPECT_EQ(replay(baskets, query, Strategy::incremental, 40, push_baskets), 1);
 }
 
 // A window that has already seen nearly 2^32 records.
