@@ -12,7 +12,8 @@ namespace miner {
 
 struct RuleQuery {
   /// Selects the itemsets X ∪ Y that rules are made from, and sets the limits. `max_patterns`
-  /// bounds the rules too.
+  /// bounds the rules too. `top` counts rules: it keeps the first that pass the rest, taking the
+  /// itemsets in rank order.
   Query itemsets{};
 
   /// The least double(count(X ∪ Y)) / double(count(X)), in [0, 1].

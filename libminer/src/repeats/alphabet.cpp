@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "repeats/pacing.h"
+#include "query/pace.h"
 
 namespace miner::repeats {
 

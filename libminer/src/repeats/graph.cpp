@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "repeats/pacing.h"
+#include "query/pace.h"
 
 namespace miner::repeats {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "repeats/pacing.h"
+#include "query/pace.h"
 #include "repeats/report.h"
 
 namespace miner::repeats {

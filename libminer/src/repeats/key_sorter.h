@@ -5,7 +5,7 @@
 
 #include "kernels/repeats.h"
 #include "query/budget.h"
-#include "repeats/pacing.h"
+#include "query/pace.h"
 
 namespace miner::repeats {
 

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <functional>
 
+#include "query/pace.h"
 #include "query/sink.h"
-#include "repeats/pacing.h"
 #include "repeats/source.h"
 #include "repeats/wanted.h"
 

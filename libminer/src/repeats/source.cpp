@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "parallel/tasks.h"
-#include "repeats/pacing.h"
+#include "query/pace.h"
 
 namespace miner::repeats {
 namespace {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "parallel/tasks.h"
+#include "query/pace.h"
 #include "repeats/key_sorter.h"
-#include "repeats/pacing.h"
 
 namespace miner::repeats {
 namespace {

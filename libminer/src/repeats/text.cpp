@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "parallel/tasks.h"
-#include "repeats/pacing.h"
+#include "query/pace.h"
 
 namespace miner::repeats {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "query/budget.h"
 
-namespace miner::repeats {
+namespace miner {
 
 /// Checks the budget once in many small steps. For one thread.
 class Pace {
@@ -62,4 +62,4 @@ class Pace {
   std::size_t steps_ = 0;
 };
 
-}  // namespace miner::repeats
+}  // namespace miner
