@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/aligned.h"
 #include "kernels/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -18,10 +19,33 @@ namespace hn = hwy::HWY_NAMESPACE;
 // Rows lie all over a large array, so each is fetched this many rows ahead.
 constexpr std::size_t kPrefetchDistance = 12;
 
+constexpr hn::ScalableTag<std::int32_t> d;
+constexpr std::size_t kLanes = hn::MaxLanes(d);
+using Numbers = hn::Vec<decltype(d)>;
+
+// Moves the wanted lanes to the front.
+HWY_INLINE Numbers compress(Numbers numbers, hn::Mask<decltype(d)> wanted) {
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4 || HWY_TARGET == HWY_NEON
+  // Highway 1.0 copies its own table to the stack at each call.
+  alignas(kLineBytes) static constexpr auto kLanesOf = [] {
+    std::array<std::int32_t, kLanes << kLanes> table{};
+    for (std::size_t mask = 0; mask < 1U << kLanes; ++mask) {
+      for (std::size_t lane = 0, at = mask * kLanes; lane < kLanes; ++lane) {
+        if ((mask >> lane & 1) != 0) table[at++] = static_cast<std::int32_t>(lane);
+      }
+    }
+    return table;
+  }();
+  std::uint8_t mask[8];
+  hn::StoreMaskBits(d, wanted, mask);
+  return hn::TableLookupLanes(numbers, hn::SetTableIndices(d, &kLanesOf[mask[0] * kLanes]));
+#else
+  return hn::Compress(numbers, wanted);
+#endif
+}
+
 std::size_t flatten(const std::uint32_t* cells, const std::uint32_t* starts, std::size_t begin,
                     std::size_t end, std::uint32_t bound, Flattened& out) {
-  constexpr hn::ScalableTag<std::int32_t> d;
-  constexpr std::size_t kLanes = hn::MaxLanes(d);
   // Most rows fit in one step, so that the loop over a row is seldom mispredicted.
   constexpr std::size_t kStep = kLanes == 1 ? 1 : kListPadding;
   auto* const values = reinterpret_cast<std::int32_t*>(out.values);
@@ -43,7 +67,7 @@ std::size_t flatten(const std::uint32_t* cells, const std::uint32_t* starts, std
         const auto some = hn::LoadU(d, cell + 1 + at);
         const auto wanted =
             hn::And(hn::Lt(some, bounds), hn::Lt(hn::Iota(d, 0), hn::Set(d, length - at)));
-        hn::StoreU(hn::Compress(some, wanted), d, values + size);
+        hn::StoreU(compress(some, wanted), d, values + size);
         hn::StoreU(index, d, rows + size);
         size += hn::CountTrue(d, wanted);
       }

@@ -25,6 +25,13 @@ struct Fold {
   std::uint32_t rotation;
 };
 
+/// The rows of a matrix whose bands all weigh 1, each as a bit for every column. A line more may
+/// be read after the last.
+struct RowBits {
+  const Word* bits;
+  std::size_t stride;  ///< In words. Row r of band b is the (64 b + r + 1)th; the 0th is empty.
+};
+
 struct NarrowKernels {
   /// Writes the bands in which the column at `position` has a selected row, with just those rows
   /// selected. Returns how many.
@@ -34,6 +41,21 @@ struct NarrowKernels {
   /// below `skip`.
   std::uint32_t (*tally)(const Band* bands, std::size_t size, std::uint32_t end, std::uint32_t skip,
                          Tally& tally);
+
+  /// Writes where each row of the column at `position` starts in `rows`, and a few empty rows more.
+  void (*list_rows)(const Band* bands, std::size_t size, std::uint32_t position, std::size_t stride,
+                    std::uint32_t* starts);
+
+  /// Whether a column from `begin` up to `end` is in all `count` listed rows.
+  bool (*covered_by_rows)(const Word* rows, const std::uint32_t* starts, std::size_t count,
+                          std::uint32_t begin, std::uint32_t end);
+
+  /// As tally(), for `tally.whole` rows that are few for their bands. It sums the listed rows, 512
+  /// columns at a time in bit-sliced counters, and counts only the columns that reach `min_count`.
+  /// Those after `skip` are not counted even then, and are listed as frequent with `tally.whole`.
+  std::uint32_t (*tally_by_rows)(const Word* rows, const std::uint32_t* starts, const Band* bands,
+                                 std::size_t size, std::uint32_t end, std::uint32_t skip,
+                                 Tally& tally);
 
   /// As WideKernels::grow. `common` gets `size` bands.
   Grown (*grow)(const Band* bands, std::size_t size, std::uint32_t end, std::uint32_t first_count,

@@ -92,13 +92,20 @@ struct Source {
 TEST(ItemsetSearch, GivesTheWorkedExampleOfLiEtAl) {
   enum : Item { a, b, c, d, e };
   ItemsetWindow window = window_of({{a, c, d}, {b, c, e}, {a, b, c, e}}, 3);
-  EXPECT_EQ(answer_of(window.mine({.min_support = 0.6})),
-            (Answer{{{a}, 2}, {{b}, 2}, {{c}, 3}, {{e}, 2}, {{a, c}, 2}, {{b, c}, 2}, {{b, e}, 2},
-                    {{c, e}, 2}, {{b, c, e}, 2}}));
+  EXPECT_EQ(answer_of(window.mine({.min_support = 0.6})), (Answer{{{a}, 2},
+                                                                  {{b}, 2},
+                                                                  {{c}, 3},
+                                                                  {{e}, 2},
+                                                                  {{a, c}, 2},
+                                                                  {{b, c}, 2},
+                                                                  {{b, e}, 2},
+                                                                  {{c, e}, 2},
+                                                                  {{b, c, e}, 2}}));
   window.push({b, e});
-  EXPECT_EQ(answer_of(window.mine({.min_support = 0.6})),
-            (Answer{{{b}, 3}, {{c}, 2}, {{e}, 3}, {{b, c}, 2}, {{b, e}, 3}, {{c, e}, 2},
-                    {{b, c, e}, 2}}));
+  EXPECT_EQ(
+      answer_of(window.mine({.min_support = 0.6})),
+      (Answer{
+          {{b}, 3}, {{c}, 2}, {{e}, 3}, {{b, c}, 2}, {{b, e}, 3}, {{c, e}, 2}, {{b, c, e}, 2}}));
   EXPECT_FALSE(reference::holds(window.items(), d));
 }
 
@@ -146,8 +153,8 @@ TEST(ItemsetSearch, AgreesWithBruteForceFromSparseToDense) {
     Count min_count;
   };
   // Between them they reach each form, each change of form, and repacking of over 64 columns.
-  const std::vector<Case> cases{{3000, 6, 0.3, 12, 3000, 2},   {400, 7, 0.6, 10, 2000, 4},
-                                {12, 14, 0.85, 2, 5000, 150},  {150, 6, 0.8, 20, 3000, 40},
+  const std::vector<Case> cases{{3000, 6, 0.3, 12, 3000, 2},  {400, 7, 0.6, 10, 2000, 4},
+                                {12, 14, 0.85, 2, 5000, 150}, {150, 6, 0.8, 20, 3000, 40},
                                 {90, 9, 0.9, 4, 150, 2},      {9000, 3, 0.9, 6, 9000, 3},
                                 {120, 4, 0.5, 40, 4000, 250}};
   unsigned seed = 0;

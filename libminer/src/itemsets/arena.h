@@ -25,7 +25,8 @@ class Arena {
   T* take(std::size_t size) {
     const std::size_t bytes =
         (size * sizeof(T) + kernels::kLineBytes - 1) / kernels::kLineBytes * kernels::kLineBytes;
-    if (bytes > static_cast<std::size_t>(top_.end - top_.next)) [[unlikely]] open_block(bytes);
+    if (bytes > static_cast<std::size_t>(top_.end - top_.next)) [[unlikely]]
+      open_block(bytes);
     std::byte* const taken = top_.next;
     top_.next += bytes;
     return reinterpret_cast<T*>(taken);

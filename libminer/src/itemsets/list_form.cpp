@@ -1,6 +1,7 @@
 #include "itemsets/list_form.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "itemsets/costs.h"
 #include "kernels/threshold.h"
@@ -55,6 +56,7 @@ bool ListForm::count(const Node& parent, std::uint32_t index, Extensions& found)
 
 void ListForm::flatten(std::uint32_t bound) {
   cells_ = 0;
+  cells_sifted_ = false;
   work_.in_slices(starts_.size(), 64, [&](std::size_t row, std::size_t end) {
     while (true) {
       kernels::Flattened out{cell_columns_.data(), cell_rows_.data(), cells_,
@@ -95,7 +97,8 @@ std::size_t ListForm::find_frequent(std::uint32_t bound, std::span<const std::ui
 
 void ListForm::project(const Node& parent, std::uint32_t index, const Extensions& found,
                        Node& child) {
-  Shape shape{.rows = starts_.size(),
+  Shape shape{.min_count = work_.min_count,
+              .rows = starts_.size(),
               .candidates = found.candidates,
               .excluded = found.total - found.candidates,
               .scanned_cells = work_.kind == Kind::all ? cells_ / 2 : cells_};
@@ -107,7 +110,7 @@ void ListForm::project(const Node& parent, std::uint32_t index, const Extensions
   if (form != Form::lists) {
     work_.narrow.sort_keys(found.keys, found.candidates);
     adopt(found, nullptr, found.total, work_.arena, child);
-    return build_columns(form, child);
+    return form == Form::wide ? build_columns(child) : build_bands(child);
   }
 
   std::sort(found.keys, found.keys + found.candidates,
@@ -123,67 +126,90 @@ void ListForm::project(const Node& parent, std::uint32_t index, const Extensions
   deliver_rows(child);
 }
 
+// Calls `visit(position, row)` for each cell of the node's items. The first call for a child drops
+// all other cells, in a pass without a branch.
+template <class Visit>
+void ListForm::for_each_cell(const Node& node, Visit visit) {
+  std::uint32_t* const places = by_column_.data();
+  std::uint32_t* const columns = cell_columns_.data();
+  std::uint32_t* const rows = cell_rows_.data();
+  for (std::uint32_t i = 0; i < node.total; ++i) places[node.columns[i]] = i + 1;
+  if (!std::exchange(cells_sifted_, true)) {
+    std::size_t kept = 0;
+    work_.in_slices(cells_, 1, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) {
+        const std::uint32_t column = columns[i];
+        columns[kept] = column;
+        rows[kept] = rows[i];
+        kept += places[column] != 0 ? 1 : 0;
+      }
+    });
+    cells_ = kept;
+  }
+  work_.in_slices(cells_, 2, [=](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) visit(places[columns[i]] - 1, std::size_t{rows[i]});
+  });
+  for (std::uint32_t i = 0; i < node.total; ++i) places[node.columns[i]] = 0;
+}
+
+Word* ListForm::take_zeroed(std::size_t words) {
+  Word* const memory = work_.arena.take<Word>(words);
+  work_.in_slices(words, 1,
+                  [&](auto begin, auto end) { std::fill(memory + begin, memory + end, 0); });
+  return memory;
+}
+
 void ListForm::deliver_rows(Node& child) {
-  // Place 0 takes the cells of all other columns, and never moves on.
   auto* const lists = work_.arena.take<std::size_t>(child.candidates);
-  cursors_.resize(child.candidates + 1);
-  cursors_[0] = 0;
-  std::size_t size = 1;
+  cursors_.resize(child.candidates);
+  std::size_t size = 0;
   for (std::uint32_t i = 0; i < child.candidates; size += child.counts[i++]) {
-    lists[i] = cursors_[i + 1] = size;
-    by_column_[child.columns[i]] = i + 1;
+    lists[i] = cursors_[i] = size;
   }
   auto* const starts = work_.arena.take<std::uint32_t>(size);
-  work_.in_slices(cells_, 2, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) {
-      const std::uint32_t place = by_column_[cell_columns_[i]];
-      starts[cursors_[place]] = starts_[cell_rows_[i]];
-      cursors_[place] += place != 0 ? 1 : 0;
-    }
-  });
-  for (std::uint32_t i = 0; i < child.candidates; ++i) by_column_[child.columns[i]] = 0;
+  for_each_cell(child,
+                [starts, cursors = cursors_.data(), start_of = starts_](auto position, auto row) {
+                  starts[cursors[position]++] = start_of[row];
+                });
   child.form = Form::lists;
   child.lists.starts = starts;
   child.lists.lists = lists;
 }
 
-void ListForm::build_columns(Form form, Node& child) {
-  // The cells of all other columns go to a spare one in front, so that no branch sorts them out.
-  const bool wide = form == Form::wide;
-  const std::size_t used_words = kernels::words_for(starts_.size());
-  const std::size_t words = wide ? kernels::round_up_to_line(used_words) : used_words;
-  const std::size_t spare = wide ? 1 : kernels::kLineWords;
-  const std::size_t columns = spare + (wide ? child.total : kernels::round_up_to_line(child.total));
-  const std::size_t column_step = wide ? words : 1;
-  const std::size_t word_step = wide ? 1 : columns;
-  Word* const matrix = work_.arena.take<Word>(columns * words);
-  work_.in_slices(columns * words, 1, [&](std::size_t begin, std::size_t end) {
-    std::fill(matrix + begin, matrix + end, 0);
+void ListForm::build_bands(Node& child) {
+  const std::size_t size = kernels::words_for(starts_.size());
+  const std::size_t stride = kernels::round_up_to_line(child.total);
+  Word* const matrix = take_zeroed(size * stride);
+  for_each_cell(child, [=](std::size_t position, std::size_t row) {
+    matrix[row / kWordBits * stride + position] |= Word{1} << (row % kWordBits);
   });
-
-  std::uint32_t* const places = by_column_.data();
-  for (std::uint32_t i = 0; i < child.total; ++i) places[child.columns[i]] = spare + i;
-  work_.in_slices(cells_, 2, [=, cell_columns = cell_columns_.data(), cell_rows = cell_rows_.data()](
-                                 std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) {
-      const std::size_t row = cell_rows[i];
-      matrix[places[cell_columns[i]] * column_step + row / kWordBits * word_step] |=
-          Word{1} << (row % kWordBits);
-    }
-  });
-  for (std::uint32_t i = 0; i < child.total; ++i) places[child.columns[i]] = 0;
-
+  child.form = Form::narrow;
+  child.narrow = {work_.arena.take<kernels::Band>(size), size, {}};
   // Rows past the last are selected too, but no column has them.
-  child.form = form;
-  if (!wide) {
-    child.narrow = {work_.arena.take<kernels::Band>(words), words};
-    for (std::size_t i = 0; i < words; ++i) {
-      child.narrow.bands[i] = {matrix + i * columns + spare, ~Word{0}, 0};
-    }
-    return;
-  }
-  std::fill(std::fill_n(matrix, used_words, ~Word{0}), matrix + words, 0);
-  child.wide = {matrix + words, words, nullptr, matrix};
+  for (std::size_t i = 0; i < size; ++i) child.narrow.bands[i] = {matrix + i * stride, ~Word{0}, 0};
+}
+
+void ListForm::add_row_bits(Node& child) {
+  if (!should_keep_row_bits(child, cells_)) return;
+  const std::size_t stride = kernels::words_for(child.total);
+  Word* const bits = take_zeroed((starts_.size() + 1) * stride + kernels::kLineWords);
+  for_each_cell(child, [=](std::size_t position, std::size_t row) {
+    bits[(row + 1) * stride + position / kWordBits] |= Word{1} << (position % kWordBits);
+  });
+  child.narrow.by_row = {bits, stride};
+}
+
+void ListForm::build_columns(Node& child) {
+  const std::size_t used_words = kernels::words_for(starts_.size());
+  const std::size_t words = kernels::round_up_to_line(used_words);
+  Word* const rows = take_zeroed((child.total + 1) * words);
+  Word* const matrix = rows + words;
+  std::fill_n(rows, used_words, ~Word{0});
+  for_each_cell(child, [=](std::size_t position, std::size_t row) {
+    matrix[position * words + row / kWordBits] |= Word{1} << (row % kWordBits);
+  });
+  child.form = Form::wide;
+  child.wide = {matrix, words, nullptr, rows};
   auto* const labels = work_.arena.take<Label>(child.total);
   for (std::uint32_t i = 0; i < child.total; ++i) {
     labels[i] = child.label(i);

@@ -21,11 +21,19 @@ class ListForm {
   /// Builds the child that count() was last called for, in the cheapest form.
   void project(const Node& parent, std::uint32_t index, const Extensions& found, Node& child);
 
+  /// Gives a narrow child that project() has just built its rows as bits, if they pay. Its items
+  /// must be in their final order.
+  void add_row_bits(Node& child);
+
  private:
   void flatten(std::uint32_t bound);
   std::size_t find_frequent(std::uint32_t bound, std::span<const std::uint32_t> held);
+  template <class Visit>
+  void for_each_cell(const Node& node, Visit visit);
+  Word* take_zeroed(std::size_t words);
   void deliver_rows(Node& child);
-  void build_columns(Form form, Node& child);
+  void build_bands(Node& child);
+  void build_columns(Node& child);
 
   Workspace& work_;
   const kernels::ListKernels& kernels_;
@@ -33,6 +41,7 @@ class ListForm {
   std::size_t cells_ = 0;                  // Those rows, flattened:
   Buffer<std::uint32_t> cell_columns_;
   Buffer<std::uint32_t> cell_rows_;
+  bool cells_sifted_ = false;
   Buffer<std::uint32_t> by_column_;  // Counts, then places. All 0 between calls.
   Buffer<std::uint32_t> reached_;
   Buffer<std::size_t> cursors_;

@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "itemsets/costs.h"
 #include "itemsets/workspace.h"
 
 namespace miner::itemsets {
@@ -11,15 +12,31 @@ namespace miner::itemsets {
 class NarrowForm {
  public:
   explicit NarrowForm(Workspace& work)
-      : work_(work), bands_(work.budget), folds_(work.budget), offsets_(work.budget) {}
+      : work_(work),
+        bands_(work.budget),
+        folds_(work.budget),
+        offsets_(work.budget),
+        starts_(work.budget) {}
 
   /// Counts the extensions of child `index`. False if an excluded item is in all its rows.
   bool count(const Node& parent, std::uint32_t index, Extensions& found) {
-    reserve(parent.narrow.size, parent.total);
-    selected_ = work_.narrow.select(parent.narrow.bands, parent.narrow.size, index, bands_.data());
+    const auto [bands, size, by_row] = parent.narrow;
     const std::uint32_t end = work_.kind == Kind::all ? index : parent.total;
     kernels::Tally tally = work_.tally(parent.counts[index]);
-    const std::uint32_t candidates = work_.narrow.tally(bands_.data(), selected_, end, index, tally);
+    const bool sums_rows = by_row.bits != nullptr && should_sum_rows(tally.whole, size, end);
+    if (sums_rows) {
+      starts_.resize(std::max(starts_.size(), tally.whole + kernels::kLineWords));
+      work_.narrow.list_rows(bands, size, index, by_row.stride, starts_.data());
+      if (work_.narrow.covered_by_rows(by_row.bits, starts_.data(), tally.whole, index + 1, end)) {
+        return false;
+      }
+    }
+    reserve(size, parent.total);
+    selected_ = work_.narrow.select(bands, size, index, bands_.data());
+    const std::uint32_t candidates =
+        sums_rows ? work_.narrow.tally_by_rows(by_row.bits, starts_.data(), bands_.data(),
+                                               selected_, end, index, tally)
+                  : work_.narrow.tally(bands_.data(), selected_, end, index, tally);
     work_.effort += parent.narrow.size + selected_ * end / 8;
     found = {tally.perfect, tally.perfect_size, tally.frequent, candidates, tally.frequent_size};
     return tally.perfect_size == 0 || tally.perfect[tally.perfect_size - 1] < index;
@@ -29,7 +46,8 @@ class NarrowForm {
   void project(const Node& parent, const Extensions& found, Node& child) {
     if (found.candidates > 1) work_.narrow.sort_keys(found.keys, found.candidates);
     adopt(found, parent.columns, found.total, work_.arena, child);
-    for (std::uint32_t i = 0; i < found.total; ++i) offsets_[i] = kernels::position_of(found.keys[i]);
+    for (std::uint32_t i = 0; i < found.total; ++i)
+      offsets_[i] = kernels::position_of(found.keys[i]);
     fold_selected(child);
   }
 
@@ -40,7 +58,8 @@ class NarrowForm {
     selected_ = 0;
     for (std::size_t i = 0; i < words; ++i) {
       // Folding only reads these cells.
-      bands_[selected_] = {const_cast<Word*>(matrix + i), rows[i], shifts != nullptr ? shifts[i] : 0};
+      bands_[selected_] = {const_cast<Word*>(matrix + i), rows[i],
+                           shifts != nullptr ? shifts[i] : 0};
       selected_ += rows[i] != 0 ? 1 : 0;
     }
     for (std::uint32_t i = 0; i < node.total; ++i) offsets_[i] = node.columns[i] * words;
@@ -68,12 +87,14 @@ class NarrowForm {
       bands_.resize(2 * bands);
       folds_.resize(bands);
     }
-    if (columns > offsets_.size()) [[unlikely]] offsets_.resize(columns);
+    if (columns > offsets_.size()) [[unlikely]]
+      offsets_.resize(columns);
   }
 
   void fold_selected(Node& node) {
     kernels::Band* const planned = bands_.data() + selected_;
-    const std::size_t size = work_.narrow.plan_folds(bands_.data(), selected_, folds_.data(), planned);
+    const std::size_t size =
+        work_.narrow.plan_folds(bands_.data(), selected_, folds_.data(), planned);
     const std::size_t stride = kernels::round_up_to_line(node.total);
     auto* const bands = work_.arena.take<kernels::Band>(size);
     Word* const cells = work_.arena.take<Word>(size * stride);
@@ -83,7 +104,7 @@ class NarrowForm {
     work_.narrow.fold(bands_.data(), selected_, folds_.data(), offsets_.data(), node.total, bands);
     work_.effort += selected_ * node.total / 2;
     node.form = Form::narrow;
-    node.narrow = {bands, size};
+    node.narrow = {bands, size, {}};
   }
 
   Workspace& work_;
@@ -91,6 +112,7 @@ class NarrowForm {
   std::size_t selected_ = 0;
   Buffer<kernels::Fold> folds_;
   Buffer<std::size_t> offsets_;
+  Buffer<std::uint32_t> starts_;
 };
 
 }  // namespace miner::itemsets

@@ -40,7 +40,8 @@ struct Node {
 
   /// The items that may extend it, by position. Child i adds the item at i, and may go on to add
   /// those before i. The items after i are excluded from that child: they only tell whether a set
-  /// is closed or maximal. So are those from `candidates` up to `total`, which an ancestor excluded.
+  /// is closed or maximal. So are those from `candidates` up to `total`, which an ancestor
+  /// excluded.
   std::uint32_t candidates;
   std::uint32_t total;
   std::uint32_t* columns;  ///< Each item's index into `labels`, and into the form's columns.
@@ -68,6 +69,7 @@ struct Node {
     struct {
       kernels::Band* bands;
       std::size_t size;
+      kernels::RowBits by_row;  ///< The same bits again, where most words are empty; or null.
     } narrow;
   };
 

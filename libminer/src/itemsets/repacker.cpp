@@ -98,9 +98,11 @@ void Repacker::merge_rows(const Node& node) {
         std::memcpy(&tiles_[i * kLineWords], columns.at(i) + line, kernels::kLineBytes);
       }
       std::fill(tiles_.begin() + node.total * kLineWords, tiles_.end(), 0);
-      for (std::size_t g = 0; g < groups; ++g) work_.wide.transpose(&tiles_[g * kTileWords], kLineWords);
+      for (std::size_t g = 0; g < groups; ++g)
+        work_.wide.transpose(&tiles_[g * kTileWords], kLineWords);
       for (std::size_t lane = 0; lane < kLineWords; ++lane) {
-        const std::uint32_t weight = columns.shifts != nullptr ? 1U << columns.shifts[line + lane] : 1;
+        const std::uint32_t weight =
+            columns.shifts != nullptr ? 1U << columns.shifts[line + lane] : 1;
         for (Word bits = selected[line + lane]; bits != 0; bits &= bits - 1) {
           merge(&tiles_[std::countr_zero(bits) * kLineWords + lane], weight);
         }

@@ -34,7 +34,7 @@ class RootBuilder {
     }
     find_items(min_count, ordered);
     if (root_.candidates == 0) return root_;
-    if (cheapest_form(shape(), false) == Form::wide) {
+    if (cheapest_form(shape(min_count), false) == Form::wide) {
       unroll_bit_sequences();
     } else {
       list_rows();
@@ -112,10 +112,11 @@ class RootBuilder {
     root_.labels = labels;
   }
 
-  [[nodiscard]] Shape shape() const {
+  [[nodiscard]] Shape shape(std::uint32_t min_count) const {
     // Bit-sequences span the whole window, while lists hold just the selected records.
     const std::uint64_t scanned = cells_ * snapshot_.size / root_.count;
-    return {.rows = snapshot_.size,
+    return {.min_count = min_count,
+            .rows = snapshot_.size,
             .candidates = root_.candidates,
             .candidate_cells = cells_,
             .scanned_cells = plan_.query.kind == Kind::all ? scanned / 2 : scanned};
@@ -138,9 +139,10 @@ class RootBuilder {
   void list_rows() {
     const std::size_t size = cells_ + root_.count + 2 * kernels::kListPadding;
     if (size > ~std::uint32_t{0}) {
-      throw Error(ErrorCode::input_too_large,
-                  "the frequent items of a sparse window may occur at most 2^32 times in all; use a "
-                  "smaller window or a higher `min_count`");
+      throw Error(
+          ErrorCode::input_too_large,
+          "the frequent items of a sparse window may occur at most 2^32 times in all; use a "
+          "smaller window or a higher `min_count`");
     }
     database_.cells.resize(size);
     auto* const lists = arena_.take<std::size_t>(root_.candidates);

@@ -30,9 +30,6 @@ namespace {
 constexpr std::uint64_t kEffortPerNode = 24;
 constexpr std::uint64_t kEffortPerPoll = 20'000;
 
-// Counting the excluded items pays once a subtree has this many candidates (the itemsets suite).
-#define kCandidatesToDropExcluded TUNE(drop,3)
-
 // The nodes that a job made. Its forks read them, and so keep them alive.
 struct Nodes {
   Nodes(Budget& budget, std::shared_ptr<const void> ancestors)
@@ -128,7 +125,10 @@ class Walk {
       return false;
     }
     project(parent, index, found, child);
-    return settle(child, step.heaviest);
+    const bool bands_from_lists = parent.form == Form::lists && child.form == Form::narrow;
+    if (!settle(child, step.heaviest)) return false;
+    if (bands_from_lists) lists_.add_row_bits(child);
+    return true;
   }
 
   bool count_extensions(const Node& parent, std::uint32_t index, Extensions& found) {
@@ -143,9 +143,9 @@ class Walk {
                                         : parent.label(found.perfect[i]);
     };
     const bool apart = work_.kind == Kind::all;
-    child.required =
-        reporter_.joined(parent.required, 1 + (apart ? 0 : found.perfect_size),
-                         [&](std::uint32_t i) { return i == 0 ? parent.label(index) : perfect(i - 1); });
+    child.required = reporter_.joined(
+        parent.required, 1 + (apart ? 0 : found.perfect_size),
+        [&](std::uint32_t i) { return i == 0 ? parent.label(index) : perfect(i - 1); });
     child.optional = reporter_.joined(parent.optional, apart ? found.perfect_size : 0, perfect);
   }
 
@@ -178,7 +178,8 @@ class Walk {
     node.next = 0;
     node.end = node.candidates;
     const bool has_columns = node.form == Form::wide || node.form == Form::narrow;
-    if (has_columns && (work_.kind == Kind::maximal || (work_.kind == Kind::all && sink_.counting()))) {
+    if (has_columns &&
+        (work_.kind == Kind::maximal || (work_.kind == Kind::all && sink_.counting()))) {
       look_ahead(node);
       if (node.next == node.end) return false;
     } else {
@@ -248,9 +249,8 @@ class Walk {
       half.next = node.end = node.next + kept;
       lent_ = path_[level].mark;
       sink_.fork([half, database = database_,
-                  ancestors = level == 0 && lent_.blocks == 0 ? nodes_->earlier : nodes_](Sink& sink) {
-        Walk(sink, database, ancestors).below(half);
-      });
+                  ancestors = level == 0 && lent_.blocks == 0 ? nodes_->earlier : nodes_](
+                     Sink& sink) { Walk(sink, database, ancestors).below(half); });
       return;
     }
   }

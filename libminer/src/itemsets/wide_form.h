@@ -61,7 +61,8 @@ class WideForm {
 
   /// The greedy look-ahead; see WideKernels::grow.
   kernels::Grown grow(const Node& node, std::uint32_t* taken) {
-    if (node.wide.words > grown_rows_.size()) [[unlikely]] grown_rows_.resize(node.wide.words);
+    if (node.wide.words > grown_rows_.size()) [[unlikely]]
+      grown_rows_.resize(node.wide.words);
     note_counts(node.candidates, node.wide.words);
     return work_.wide.grow(node.wide_columns(), node.wide.rows, node.candidates, node.counts[0],
                            work_.min_count, taken, grown_rows_.data());

@@ -46,7 +46,8 @@ struct Workspace {
   /// costs about `cost` word operations.
   template <class Work>
   void in_slices(std::size_t size, std::size_t cost, Work work) const {
-    if (size * cost <= kSliceCost) [[likely]] return work(std::size_t{0}, size);
+    if (size * cost <= kSliceCost) [[likely]]
+      return work(std::size_t{0}, size);
     const std::size_t step = std::max<std::size_t>(kSliceCost / cost, 1);
     for (std::size_t begin = 0; begin < size; begin += step) {
       budget.check();

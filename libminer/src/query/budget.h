@@ -91,7 +91,8 @@ template <class Range, class Less>
 void sort_within_budget(Range&& range, const Budget& budget, Less less) {
   std::uint16_t comparisons = 0;
   std::sort(range.begin(), range.end(), [&](const auto& a, const auto& b) {
-    if (++comparisons == 0) [[unlikely]] budget.check();
+    if (++comparisons == 0) [[unlikely]]
+      budget.check();
     return less(a, b);
   });
 }

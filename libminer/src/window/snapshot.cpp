@@ -21,7 +21,8 @@ std::vector<Slot> Snapshot::slots_of(std::span<const Item> wanted) const {
   return slots;
 }
 
-void Snapshot::bit_sequences(std::span<const Slot> slots, Word* out, const std::function<void()>& poll) const {
+void Snapshot::bit_sequences(std::span<const Slot> slots, Word* out,
+                             const std::function<void()>& poll) const {
   if (slots.empty() || size == 0) return;
   const std::size_t stride = words();
   std::vector<Word*> sequence_of(items.size(), nullptr);
