@@ -15,13 +15,16 @@ enum class ExitStatus {
 /// Ends the run. The message names the cause and the way out; main() prints it as plain text.
 class Failure : public std::runtime_error {
  public:
-  Failure(ExitStatus status, const std::string& message)
-      : std::runtime_error(message), status_(status) {}
+  /// `details` are lines to print below it, which hold none of the user's text.
+  Failure(ExitStatus status, const std::string& message, const char* details = nullptr)
+      : std::runtime_error(message), status_(status), details_(details) {}
 
   [[nodiscard]] ExitStatus status() const noexcept { return status_; }
+  [[nodiscard]] const char* details() const noexcept { return details_; }
 
  private:
   ExitStatus status_;
+  const char* details_;
 };
 
 }  // namespace miner::app

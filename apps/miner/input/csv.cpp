@@ -1,0 +1,115 @@
+#include "input/csv.h"
+
+#include <bit>
+
+#include "input/text.h"
+
+namespace miner::app {
+namespace {
+
+constexpr std::size_t kNone = std::string_view::npos;
+
+// The quote that closes the cell whose text starts at `from`.
+std::size_t closing_quote(std::string_view text, std::size_t from, bool& escaped) {
+  std::size_t quote = text.find('"', from);
+  while (quote != kNone && quote + 1 < text.size() && text[quote + 1] == '"') {
+    escaped = true;
+    quote = text.find('"', quote + 2);
+  }
+  return quote;
+}
+
+}  // namespace
+
+CsvSplitter::Outcome CsvSplitter::split(std::string_view& text) {
+  const auto is_special = [separator = separator_](char byte) {
+    return (byte == separator) | (byte == '\n') | (byte == '"');
+  };
+  count_ = 0;
+  std::size_t cell = 0;
+  for (std::size_t base = 0; base < text.size(); base += 64) {
+    for (auto stops = byte_mask(text.data() + base, is_special); stops != 0; stops &= stops - 1) {
+      const std::size_t stop = base + std::countr_zero(stops);
+      if (stop >= text.size()) return Outcome::unfinished;
+      if (text[stop] == '"') return split_quoted(text);
+      add({text.data() + cell, stop - cell});
+      cell = stop + 1;
+      if (text[stop] == '\n') {
+        text.remove_prefix(cell);
+        return Outcome::row;
+      }
+    }
+  }
+  return Outcome::unfinished;
+}
+
+CsvSplitter::Outcome CsvSplitter::split_quoted(std::string_view& text) {
+  const auto ends_cell = [&](std::size_t at) { return text[at] == separator_ || text[at] == '\n'; };
+  const auto skip_padding = [&](std::size_t at) {
+    while (at < text.size() && is_blank(text[at]) && !ends_cell(at)) ++at;
+    return at;
+  };
+  const auto plain_end = [&](std::size_t at) {
+    while (at < text.size() && !ends_cell(at)) ++at;
+    return at;
+  };
+  count_ = 0;
+  unescaped_.clear();
+  for (std::size_t stop = 0;; ++stop) {
+    const std::size_t start = skip_padding(stop);
+    if (start < text.size() && text[start] == '"') {
+      bool escaped = false;
+      const std::size_t close = closing_quote(text, start + 1, escaped);
+      if (close == kNone) return Outcome::unfinished;
+      stop = skip_padding(close + 1);
+      if (stop == text.size()) return Outcome::unfinished;
+      if (ends_cell(stop)) {
+        const std::string_view quoted = text.substr(start + 1, close - start - 1);
+        add(escaped ? unescape(quoted) : quoted);
+      } else {
+        // As in `"Heroes" live`, from a writer that does not quote.
+        stop = plain_end(start);
+        if (stop < close) return Outcome::stray_quote;
+        add(text.substr(start, stop - start));
+      }
+    } else {
+      stop = plain_end(start);
+      add(text.substr(start, stop - start));
+    }
+    if (stop == text.size()) return Outcome::unfinished;
+    if (text[stop] == '\n') {
+      text.remove_prefix(stop + 1);
+      return Outcome::row;
+    }
+  }
+}
+
+std::string_view CsvSplitter::unescape(std::string_view quoted) {
+  std::string& cell = unescaped_.emplace_back();
+  for (std::size_t index = 0; index < quoted.size(); index += quoted[index] == '"' ? 2 : 1) {
+    cell += quoted[index];
+  }
+  return cell;
+}
+
+bool CsvReader::next_at_hand() {
+  std::string_view text = source_.text();
+  row_ = text.data();
+  const CsvSplitter::Outcome outcome = splitter_.split(text);
+  if (outcome == CsvSplitter::Outcome::stray_quote) {
+    throw failure(
+        "text follows the quote that closes a cell. Write a quote inside a cell twice, or check "
+        "--separator.");
+  }
+  source_.consume(text.data() - row_);
+  return outcome == CsvSplitter::Outcome::row;
+}
+
+bool CsvReader::fill() {
+  if (source_.fill()) return true;
+  if (source_.text().empty()) return false;
+  throw source_.failure_at(source_.text().data(),
+                           "a quote opens a cell and is never closed. Close it, or remove it.");
+}
+
+}  // namespace miner::app

@@ -1,0 +1,86 @@
+// What the readers agree on about blanks, letter case and quoting in messages.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+namespace miner::app {
+
+static_assert(std::endian::native == std::endian::little, "words are loaded first byte lowest");
+
+/// A space, a tab, a line end, a vertical tab or a form feed.
+constexpr bool is_blank(char byte) {
+  return (byte == ' ') | (static_cast<unsigned char>(byte - '\t') <= '\r' - '\t');
+}
+
+constexpr bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
+
+constexpr bool is_letter(char byte) { return (byte | ' ') >= 'a' && (byte | ' ') <= 'z'; }
+
+/// Without the blanks and no-break spaces at either end.
+inline std::string_view trim(std::string_view text) {
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  while (!text.empty()) {
+    if (is_blank(text.front())) {
+      text.remove_prefix(1);
+    } else if (is_blank(text.back())) {
+      text.remove_suffix(1);
+    } else if (text.starts_with(kNoBreakSpace)) {
+      text.remove_prefix(kNoBreakSpace.size());
+    } else if (text.ends_with(kNoBreakSpace)) {
+      text.remove_suffix(kNoBreakSpace.size());
+    } else {
+      break;
+    }
+  }
+  return text;
+}
+
+/// Removes and returns the text up to the first `stop`, and drops that too.
+inline std::string_view take_until(std::string_view& text, char stop) {
+  const std::string_view taken = text.substr(0, text.find(stop));
+  text.remove_prefix(taken.size() + (taken.size() < text.size()));
+  return taken;
+}
+
+/// Removes and returns the next word. Empty if there is none.
+inline std::string_view take_word(std::string_view& text) {
+  std::size_t start = 0;
+  while (start < text.size() && is_blank(text[start])) ++start;
+  std::size_t end = start;
+  while (end < text.size() && !is_blank(text[end])) ++end;
+  const std::string_view word = text.substr(start, end - start);
+  text.remove_prefix(end);
+  return word;
+}
+
+inline std::uint64_t load_word(const void* bytes) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+/// Bit i tells whether block[i] passes `test`, for 64 bytes. The first loop becomes vector code.
+template <class Test>
+std::uint64_t byte_mask(const char* block, Test test) {
+  constexpr std::uint64_t kGatherLowBits = 0x0102040810204080;
+  std::uint8_t passed[64];
+  for (int index = 0; index < 64; ++index) passed[index] = test(block[index]);
+  std::uint64_t mask = 0;
+  for (int index = 0; index < 64; index += 8) {
+    mask |= (load_word(passed + index) * kGatherLowBits >> 56) << index;
+  }
+  return mask;
+}
+
+/// Whether two UTF-8 texts differ in letter case at most.
+bool same_name(std::string_view left, std::string_view right);
+
+/// The user's text for a message: in quotes, and cut if it is long.
+std::string excerpt(std::string_view text);
+
+}  // namespace miner::app
