@@ -30,18 +30,18 @@ struct Summary {
 /// An answer. It owns its items and outlives its window. Any threads may share a const one.
 class MINER_API Patterns {
  public:
-  using const_iterator = std::vector<Pattern>::const_iterator;
+  using const_iterator = const Pattern*;
 
   Patterns() = default;
 
   /// `storage` keeps alive the memory that `patterns` view. `summary.patterns` is set from them.
   Patterns(Summary summary, std::vector<Pattern> patterns, std::shared_ptr<const void> storage);
 
-  [[nodiscard]] std::size_t size() const noexcept { return patterns_.size(); }
-  [[nodiscard]] bool empty() const noexcept { return patterns_.empty(); }
-  [[nodiscard]] const Pattern& operator[](std::size_t index) const { return patterns_[index]; }
-  [[nodiscard]] const_iterator begin() const noexcept { return patterns_.begin(); }
-  [[nodiscard]] const_iterator end() const noexcept { return patterns_.end(); }
+  [[nodiscard]] std::size_t size() const noexcept { return list_ ? summary_.patterns : 0; }
+  [[nodiscard]] bool empty() const noexcept { return size() == 0; }
+  [[nodiscard]] const Pattern& operator[](std::size_t index) const { return begin()[index]; }
+  [[nodiscard]] const_iterator begin() const noexcept { return list_.get(); }
+  [[nodiscard]] const_iterator end() const noexcept { return begin() + size(); }
   [[nodiscard]] const Summary& summary() const noexcept { return summary_; }
 
   /// Sorts by rank: the higher count first, then the shorter pattern, then by the first item that
@@ -49,8 +49,10 @@ class MINER_API Patterns {
   void rank(const ItemOrder& order = {});
 
  private:
+  friend class Run;
+
   Summary summary_;
-  std::vector<Pattern> patterns_;
+  std::shared_ptr<Pattern> list_;  // The first of an array, which copies share until one is ranked.
   std::shared_ptr<const void> storage_;
 };
 

@@ -9,8 +9,13 @@ namespace {
 // Waking a thread costs about this much, so a shorter search never forks (mine_bench, Threads).
 constexpr std::chrono::microseconds kSerialStart{150};
 
-// How far a streaming search may run ahead of its callback.
-constexpr std::size_t kMaxUndeliveredBytes = std::size_t{1} << 20;
+// Listing this many takes about as long as that.
+constexpr Count kPatternsToListInParallel = 20'000;
+
+// How far a streaming search may run ahead of its callback, for each thread, and how much one job
+// finds before it gives the rest of its work away (./run scaling, streamed).
+constexpr std::size_t kUndeliveredBytesPerThread = std::size_t{2} << 20;
+constexpr std::size_t kStreamedBytesPerJob = std::size_t{1} << 17;
 
 // Ends a job after another has failed. It never reaches the caller.
 struct Abandoned {};
@@ -25,13 +30,24 @@ Run::Run(const Plan& plan, Budget& budget)
 Patterns Run::collect(Count position, const Job& search) {
   const Summary summary = execute(position, search);
   budget_.charge(summary.patterns * sizeof(Pattern));
-  std::vector<Pattern> patterns;
-  patterns.reserve(summary.patterns);
-  for (const Chunk& chunk : storage_->chunks) {
+  Patterns found;
+  found.summary_ = summary;
+  found.list_.reset(kernels::make_aligned<Pattern>(summary.patterns).release(),
+                    kernels::FreeAligned());
+
+  // The list's pages are first touched here, and that costs as much as a search on many threads.
+  const std::vector<Chunk>& chunks = storage_->chunks;
+  std::vector<Pattern*> starts{found.list_.get()};
+  starts.reserve(chunks.size() + 1);
+  for (const Chunk& chunk : chunks) starts.push_back(starts.back() + chunk.patterns());
+  const unsigned threads = summary.patterns >= kPatternsToListInParallel ? plan_.threads : 1;
+  parallel_for(threads, chunks.size(), [&](std::size_t index) {
     budget_.check();
-    chunk.for_each([&](const Pattern& pattern) { patterns.push_back(pattern); });
-  }
-  return {summary, std::move(patterns), std::move(storage_)};
+    Pattern* next = starts[index];
+    chunks[index].for_each([&](const Pattern& pattern) { std::construct_at(next++, pattern); });
+  });
+  found.storage_ = std::move(storage_);
+  return found;
 }
 
 Summary Run::count(Count position, const Job& search) {
@@ -93,9 +109,11 @@ void Run::take_waiting_jobs() noexcept {
   }
 }
 
-bool Run::poll() {
+bool Run::poll(std::size_t submitted_bytes) {
   if (failed_.load(std::memory_order_relaxed)) throw Abandoned();
   budget_.check();
+  if (visit_ != nullptr && plan_.threads > 1 && submitted_bytes >= kStreamedBytesPerJob)
+    return true;
   return open_jobs_.load(std::memory_order_relaxed) < plan_.threads &&
          std::chrono::steady_clock::now() >= first_fork_;
 }
@@ -120,9 +138,10 @@ void Run::submit(SharePosition share, Chunk chunk) {
   share->chunks.push_back(std::move(chunk));
   deliver(lock);
   if (visit_ == nullptr) return;
-  delivered_.wait(lock, [&] {
-    return failed_ || share->chunks.empty() || undelivered_bytes_ <= kMaxUndeliveredBytes;
-  });
+  std::size_t most = plan_.threads * kUndeliveredBytesPerThread;
+  if (const std::size_t limit = plan_.query.limits.max_memory) most = std::min(most, limit / 4);
+  delivered_.wait(lock,
+                  [&] { return failed_ || share->chunks.empty() || undelivered_bytes_ <= most; });
 }
 
 void Run::finish(SharePosition share, Count counted) {

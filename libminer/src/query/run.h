@@ -22,6 +22,8 @@ namespace miner {
 ///
 /// Shares are delivered in order as they fill. When streaming, a job that gets far ahead waits for
 /// those before it. That cannot deadlock, because a free thread always takes the earliest job.
+/// It is rare, because a job that has found much splits what it has left into waiting jobs, and so
+/// the threads stay close to the front of the answer.
 class Run {
  public:
   Run(const Plan& plan, Budget& budget);
@@ -45,7 +47,7 @@ class Run {
   void take_waiting_jobs() noexcept;
   void deliver(std::unique_lock<std::mutex>& lock);
 
-  bool poll();
+  bool poll(std::size_t submitted_bytes);
   void fork(SharePosition after, Job job);
   void submit(SharePosition share, Chunk chunk);
   void finish(SharePosition share, Count counted);

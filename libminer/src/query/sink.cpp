@@ -25,12 +25,13 @@ void Sink::expect(Count patterns, Count items) const {
   if (top_ == nullptr && !counting_) plan_.check_answer_size(patterns, items);
 }
 
-bool Sink::poll() { return run_.poll(); }
+bool Sink::poll() { return run_.poll(submitted_bytes_); }
 
 void Sink::fork(Job job) { run_.fork(share_, std::move(job)); }
 
 void Sink::next_chunk(std::size_t cells) {
   const std::size_t capacity = chunk_.capacity();
+  submitted_bytes_ += chunk_.bytes();
   if (capacity != 0) run_.submit(share_, std::exchange(chunk_, {}));
   chunk_ = Chunk::after(capacity, cells, budget_);
 }

@@ -69,8 +69,8 @@ class Sink {
   /// The least count that is of use: the plan's, or with `top` a higher one as the search goes.
   [[nodiscard]] Count floor() const { return top_ != nullptr ? top_->floor() : plan_.min_count; }
 
-  /// Call every 10 to 100 µs of work. Throws if the query has to end. True if a thread is idle, so
-  /// that a fork would help.
+  /// Call every 10 to 100 µs of work. Throws if the query has to end. True if a fork would help, as
+  /// when a thread is idle.
   bool poll();
 
   /// Has another thread run `job`, which must own or share what it reads. Its patterns come after
@@ -102,6 +102,7 @@ class Sink {
   TopPatterns* top_;
   bool counting_;
   Count counted_ = 0;
+  std::size_t submitted_bytes_ = 0;
   Chunk chunk_;
 };
 
