@@ -32,10 +32,11 @@ void Budget::charge(std::size_t bytes) {
   }
 }
 
-void throw_allocation_failed() {
-  throw Error(ErrorCode::out_of_memory,
-              "the system has no more memory to give; use a smaller window or a lower "
-              "`max_memory`, or ask for fewer patterns");
-}
+// Made beforehand, because a message needs memory and a copy of it does not.
+static const Error kAllocationFailed(ErrorCode::out_of_memory,
+                                     "the system has no more memory to give; use a smaller window "
+                                     "or a lower `max_memory`, or ask for fewer patterns");
+
+void throw_allocation_failed() { throw Error(kAllocationFailed); }
 
 }  // namespace miner

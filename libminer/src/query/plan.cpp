@@ -7,6 +7,7 @@
 #include <string>
 
 #include "parallel/tasks.h"
+#include "query/budget.h"
 
 namespace miner {
 namespace {
@@ -44,12 +45,14 @@ void validate(const Query& query) {
   require(query.max_length == 0 || query.min_length <= query.max_length,
           "`min_length` must not be above `max_length`");
   require(query.limits.timeout.count() >= 0, "`timeout` must not be negative");
-  const std::vector<Item> without = distinct(query.without);
-  for (const Item item : query.with) {
-    require(!std::binary_search(without.begin(), without.end(), item),
-            "an item is in both `with` and `without`; drop it from one");
-  }
-  target_of(query);
+  reporting_allocation_failure([&] {
+    const std::vector<Item> without = distinct(query.without);
+    for (const Item item : query.with) {
+      require(!std::binary_search(without.begin(), without.end(), item),
+              "an item is in both `with` and `without`; drop it from one");
+    }
+    target_of(query);
+  });
 }
 
 Count min_count_for(const Query& query, Count size) {
