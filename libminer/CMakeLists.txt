@@ -10,6 +10,9 @@ target_include_directories(miner
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   PRIVATE src ${PROJECT_SOURCE_DIR})
 target_link_libraries(miner PRIVATE TBB::tbb hwy::hwy)
+if(MINER_SANITIZE STREQUAL thread)
+  set_property(SOURCE src/parallel/tasks.cpp PROPERTY COMPILE_DEFINITIONS MINER_PLAIN_THREADS)
+endif()
 
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)  # Used as a header alone.
 target_include_directories(miner SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

@@ -24,3 +24,8 @@ miner_add_tests(standing)
 miner_add_tests(rules)
 miner_add_tests(checkpoint)
 miner_add_tests(c_api)
+miner_add_tests(threads)
+
+find_package(TBB REQUIRED)
+miner_add_tests(service TBB::tbb)
+target_sources(service_test PRIVATE support/heap.cpp)
