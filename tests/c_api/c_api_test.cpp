@@ -202,7 +202,8 @@ TEST_F(CApi, AZeroedQueryIsProtectedAndEachLimitHasItsStatus) {
 
 TEST_F(CApi, ChangesTooLargeToCopyStartAgainOnceTheyFit) {
   open(MINER_SYMBOLS, 4000);
-  const miner_query query{.min_count = 2, .limits = {.max_memory = 16 << 20}};
+  // The changes take 32 MB, so they fit once and not twice.
+  const miner_query query{.min_count = 2, .limits = {.max_memory = 48 << 20}};
   ASSERT_EQ(miner_watch(window, &query, MINER_REMINE, &standing, &error), MINER_OK);
   Owned<miner_changes> first, too_large, again;
   ASSERT_EQ(miner_standing_changes(standing, &first.pointer, &error), MINER_OK);
