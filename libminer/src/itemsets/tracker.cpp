@@ -18,6 +18,7 @@
 #include <utility>
 
 #include "itemsets/tracker_records.h"
+#include "itemsets/tracker_triangles.h"
 
 namespace miner {
 namespace {
@@ -27,40 +28,40 @@ using LinkId = std::uint32_t;
 using Occurrence = TrackedRecords::Occurrence;
 
 // A node's id with kTracked, or a distance from the threshold, where 0 is "unknown".
-using Cell = std::uint32_t;
+using Cell = Triangles::Cell;
 constexpr Cell kTracked = Cell{1} << 31;
 
 constexpr NodeId kRoot = 0;
 constexpr LinkId kNoLink = 0;
 constexpr std::size_t kMaxLength = 31;
-constexpr std::uint32_t kNoSeat = ~std::uint32_t{0};
 constexpr std::int32_t kNoMargin = std::numeric_limits<std::int32_t>::max();
+
+// Pairs visited between two looks at the meter.
+constexpr std::size_t kPairsPerStride = 4096;
 
 // What a visit reads.
 struct Node {
-  Cell* cells = nullptr;  // A triangle over its children's seats.
+  Triangles::Offset cells = 0;  // A triangle over its children's seats.
   std::uint32_t count = 0;
   std::uint32_t seat = 0;  // Among its parent's children.
 
-  // For closed sets: at most its count less that of any tracked superset. Only a record that
-  // leaves can narrow that gap, and only by one.
-  std::int32_t margin = kNoMargin;
-
-  LinkId subsets = kNoLink;  // The first of `length`; the i-th is to the set without item i.
-  std::uint8_t length = 0;   // 0 for the root and for a free node.
-  bool frequent = false;
-  bool selected = false;  // By the filters.
-  bool touched = false;
-  bool in_answer = false;
+  // Above 0: at most its count less that of any tracked superset. Only a record that leaves can
+  // narrow that gap, and only by one. Below 0: it is not closed, because all its records hold the
+  // item in slot ~guard. Only a record that enters without that item can change this.
+  std::int32_t guard = kNoMargin;
 };
 
 // What changing the tree reads.
 struct Joint {
-  std::uint32_t triangle = 0;  // 0 while it has never had a child.
-  std::uint32_t seats = 0;
-  std::uint32_t free_seat = kNoSeat;  // Each names the next in its cell on the diagonal.
-  Slot slot = 0;                      // Of its last item.
-  LinkId supersets = kNoLink;         // Not kept for Kind::all.
+  Triangles::Seating seating;
+  Slot slot = 0;               // Of its last item.
+  LinkId subsets = kNoLink;    // The first of `length`; the i-th is to the set without item i.
+  LinkId supersets = kNoLink;  // Not kept for Kind::all.
+  std::uint8_t length = 0;     // 0 for the root and for a free node.
+  bool frequent = false;
+  bool selected = false;  // By the filters.
+  bool touched = false;
+  bool qualified = false;
 };
 
 // Joins a set to a subset with one item less, in that subset's list of supersets.
@@ -71,22 +72,27 @@ struct Link {
   LinkId previous;
 };
 
-// A child that the visiting record holds.
+// A tracked set that the visiting record holds. Siblings are listed together, by ascending slot.
 struct Member {
   NodeId node;
-  std::uint32_t seat;
+  NodeId family;
 };
 
-std::size_t cell_index(std::size_t a, std::size_t b) {
-  const std::size_t high = std::max(a, b);
-  return high * (high + 1) / 2 + std::min(a, b);
-}
+// A member with later siblings. Its pairs with them are numbered in a row.
+struct Elder {
+  NodeId node;
+  Triangles::Offset cells;  // Its family's.
+  std::uint32_t seat;
+  std::uint32_t to_sibling;  // From a pair's number to the sibling's index, modulo 2^32.
+};
 
 class ItemsetTracker final : public Tracker {
  public:
   ItemsetTracker(const Plan& plan, Budget& budget, Meter& meter, bool threshold_may_fall)
-      : Tracker(plan, budget, meter), threshold_may_fall_(threshold_may_fall) {
-    triangles_.emplace_back(budget);
+      : Tracker(plan, budget, meter), threshold_may_fall_(threshold_may_fall) {}
+
+  [[nodiscard]] bool can_follow(const Slide& slide) const override {
+    return slide.min_count >= admit_;
   }
 
   void slide(const Slide& slide, bool log) override {
@@ -103,37 +109,28 @@ class ItemsetTracker final : public Tracker {
       enter({items, record.length});
       items += record.length;
     }
-    if (!touched_.empty()) judge_touched(log);
-  }
-
-  [[nodiscard]] bool can_reach(Count min_count) const override { return min_count >= admit_; }
-
-  std::span<const Item> list(Buffer<Pattern>& out) override {
-    grow_metered(listed_items_, pattern_items(), meter_);
-    Item* items = listed_items_.data();
-    for (NodeId id = 0; id < nodes_.size(); ++id) {
-      meter_.spend(1);
-      if (nodes_[id].in_answer) out.push_back(spell(id, items));
-    }
-    return {listed_items_.data(), items};
+    if (!touched_.empty()) judge_touched();
+    publish(log);
+    if (!dropping_.empty()) drop_rare();
   }
 
   [[nodiscard]] std::size_t occurrences() const override { return records_.occurrences(); }
 
  private:
   [[nodiscard]] NodeId subset(NodeId id, std::size_t without) const {
-    return links_[nodes_[id].subsets + without].subset;
+    return links_[joints_[id].subsets + without].subset;
   }
 
-  [[nodiscard]] NodeId parent(NodeId id) const { return subset(id, nodes_[id].length - 1); }
+  [[nodiscard]] NodeId parent(NodeId id) const { return subset(id, joints_[id].length - 1); }
 
   // Of the union of two children of `family`.
-  [[nodiscard]] Cell& cell(NodeId family, NodeId a, NodeId b) const {
-    return nodes_[family].cells[cell_index(nodes_[a].seat, nodes_[b].seat)];
+  [[nodiscard]] Cell& cell(NodeId family, NodeId a, NodeId b) {
+    return triangles_.cells()[nodes_[family].cells +
+                              Triangles::index(nodes_[a].seat, nodes_[b].seat)];
   }
 
   void touch(NodeId id) {
-    if (!std::exchange(nodes_[id].touched, true)) touched_.push_back(id);
+    if (!std::exchange(joints_[id].touched, true)) touched_.push_back(id);
   }
 
   void apply_threshold(Count min_count) {
@@ -147,9 +144,9 @@ class ItemsetTracker final : public Tracker {
     }
     for (NodeId id = kRoot + 1; id < nodes_.size(); ++id) {
       meter_.spend(1);
-      const Node& node = nodes_[id];
-      if (node.length == 0) continue;
-      if (node.frequent != (node.count >= min_count_) || node.count < keep_) touch(id);
+      const std::uint32_t count = nodes_[id].count;
+      if (joints_[id].length == 0) continue;
+      if (joints_[id].frequent != (count >= min_count_) || count < keep_) touch(id);
     }
   }
 
@@ -167,79 +164,138 @@ class ItemsetTracker final : public Tracker {
       const TrackedRecords::Entry& entry = records_[occurrence.slot];
       if (entry.node == kRoot && entry.count >= admit_) admit_item(occurrence.slot);
     }
-    visit_record<true>(record);
+    if (kind_ != Kind::closed) return visit<true, false>(record);
+    if (lacks_.size() <= records_.slots()) lacks_.resize(records_.slots() + 1, 1);
+    for (const Occurrence& occurrence : record) lacks_[occurrence.slot + 1] = 0;
+    visit<true, true>(record);
+    for (const Occurrence& occurrence : record) lacks_[occurrence.slot + 1] = 1;
   }
 
   void leave() {
-    visit_record<false>(records_.oldest());
+    kind_ == Kind::closed ? visit<false, true>(records_.oldest())
+                          : visit<false, false>(records_.oldest());
     records_.pop();
   }
 
-  template <bool kEntering>
-  void visit_record(std::span<const Occurrence> record) {
-    const std::size_t room = record.size() * (kMaxLength + 1);
-    if (members_.size() < room) grow_metered(members_, room, meter_);
-    Member* end = members_.data();
+  // Counts the record in the tracked sets that it holds, a length at a time, so that each comes
+  // after its subsets. A length takes two flat loops, however its sets fall into families:
+  // mispredicted branches would otherwise take most of the time.
+  template <bool kEntering, bool kClosed>
+  void visit(std::span<const Occurrence> record) {
+    if (members_.size() < record.size()) grow_metered(members_, record.size(), meter_);
+    std::size_t members = 0;
     for (const Occurrence& occurrence : record) {
-      const NodeId id = records_[occurrence.slot].node;
-      *end = {id, nodes_[id].seat};
-      end += id != kRoot ? 1 : 0;
+      members_[members] = {records_[occurrence.slot].node, kRoot};
+      members += members_[members].node != kRoot ? 1 : 0;
     }
-    visit<kEntering>(kRoot, members_.data(), end);
+    for (std::size_t length = 1; members != 0; ++length) {
+      const std::size_t pairs = count_members<kEntering, kClosed>(members);
+      if (pairs == 0) break;
+      if (length == depth_limit_) {
+        std::fill_n(starts_.data(), std::min(pairs, starts_.size()), 0);
+        break;
+      }
+      if (pairs >= starts_.size()) make_room_for_pairs(members, pairs);
+      members = visit_pairs<kEntering>(pairs);
+      std::swap(members_, children_);
+    }
   }
 
-  // Counts the record in these children of `family`, and below them. Going from last to first
-  // reaches every set after all its subsets. It recurses once for each item of a tracked set.
+  // Also lists the elders and marks where their pairs start. Returns the number of pairs.
+  template <bool kEntering, bool kClosed>
+  std::size_t count_members(std::size_t members) {
+    meter_.spend(members);
+    if (elders_.size() <= members) {
+      grow_metered(elders_, members + 1, meter_);
+      grow_metered(seats_, members + 1, meter_);
+    }
+    Node* const nodes = nodes_.data();
+    const Member* const listed = members_.data();
+    const std::uint8_t* const lacks = lacks_.data();
+    std::uint32_t* const seats = seats_.data();
+    std::uint32_t* const starts = starts_.data();
+    const std::size_t last_start = starts_.size() - 1;
+    const Count min_count = min_count_;
+    const std::uint32_t keep = keep_;
+
+    Elder* elder = elders_.data();
+    std::size_t pairs = 0;
+    std::size_t siblings = 0;
+    NodeId last_family = kTracked;
+    for (std::size_t i = members; i-- > 0;) {
+      const auto [id, family] = listed[i];
+      Node& node = nodes[id];
+      bool due = false;
+      if constexpr (kEntering) {
+        due = ++node.count == min_count;
+        if constexpr (kClosed) due |= lacks[-node.guard & (node.guard >> 31)] != 0;
+      } else {
+        due = (node.count == min_count) | (node.count == keep);
+        --node.count;
+        if constexpr (kClosed) due |= (node.guard -= node.guard > 0 ? 1 : 0) == 0;
+      }
+      if (due) [[unlikely]] {
+        touch(id);
+      }
+      seats[i] = node.seat;
+      siblings = (siblings + 1) & -std::size_t{family == last_family};
+      last_family = family;
+      *elder = {id, nodes[family].cells, node.seat, static_cast<std::uint32_t>(i + 1 - pairs)};
+      starts[std::min(pairs, last_start)] = 1;
+      elder += siblings != 0 ? 1 : 0;
+      pairs += siblings;
+    }
+    starts[std::min(pairs, last_start)] = 0;
+    return pairs;
+  }
+
+  // Makes the marks that count_members() had no room for.
+  void make_room_for_pairs(std::size_t members, std::size_t pairs) {
+    grow_metered(starts_, pairs + 1, meter_);
+    for (std::size_t i = members, start = 0, siblings = 0; i-- > 1; start += siblings) {
+      siblings = members_[i - 1].family == members_[i].family ? siblings + 1 : 0;
+      starts_[start] = start < pairs ? 1 : 0;
+    }
+  }
+
+  // Lists the tracked unions of sibling members as `children_`, and returns their number.
   template <bool kEntering>
-  void visit(NodeId family, const Member* begin, Member* end) {
-    Cell* const cells = nodes_[family].cells;
-    const bool at_limit = nodes_[family].length + std::size_t{1} >= depth_limit_;
-    for (const Member* member = end; member-- != begin;) {
-      const auto [id, seat] = *member;
-      meter_.spend(end - member + 1);
-      count<kEntering>(id);
-      if (at_limit) continue;
-      Member* children_end = end;
-      for (const Member* later = member + 1; later != end; ++later) {
-        Cell& shared = cells[cell_index(seat, later->seat)];
+  std::size_t visit_pairs(std::size_t pairs) {
+    if (children_.size() < pairs) grow_metered(children_, pairs, meter_);
+    const std::uint32_t* const seats = seats_.data();
+    std::uint32_t* const starts = starts_.data();
+    Cell* cells = triangles_.cells();
+    Member* child = children_.data();
+    const Elder* elder = elders_.data();
+    starts[0] = 0;
+    for (std::size_t pair = 0; pair < pairs;) {
+      const std::size_t end = std::min(pairs, pair + kPairsPerStride);
+      meter_.spend(end - pair);
+      for (; pair < end; ++pair) {
+        elder += std::exchange(starts[pair], 0);
+        const std::uint32_t sibling = elder->to_sibling + pair;
+        const std::size_t at = elder->cells + Triangles::index(elder->seat, seats[sibling]);
+        Cell shared = cells[at];
         if constexpr (kEntering) {
           if (shared <= 1) [[unlikely]] {
-            shared = examine(family, id, later->node);
+            shared = examine(members_[sibling].family, elder->node, members_[sibling].node);
+            cells = triangles_.cells();
           } else {
-            shared -= shared < kTracked ? 1 : 0;
+            shared -= 1 - (shared >> 31);
           }
+          cells[at] = shared;
         }
-        children_end->node = shared - kTracked;
-        children_end += shared >> 31;
-      }
-      if (children_end == end) continue;
-      for (Member* child = end; child != children_end; ++child) {
-        child->seat = nodes_[child->node].seat;
-      }
-      if (children_end == end + 1) {
-        count<kEntering>(end->node);
-      } else {
-        visit<kEntering>(id, end, children_end);
+        *child = {shared - kTracked, elder->node};
+        child += shared >> 31;
       }
     }
-  }
-
-  template <bool kEntering>
-  void count(NodeId id) {
-    Node& node = nodes_[id];
-    if constexpr (kEntering) {
-      if ((++node.count == min_count_) | (node.margin <= 0)) touch(id);
-    } else {
-      const bool fell = node.count == min_count_ || node.count == keep_;
-      --node.count;
-      if (fell | (--node.margin <= 0)) touch(id);
-    }
+    return child - children_.data();
   }
 
   // The cell of the union of siblings `a` and `b`, which the entering record may have made
   // frequent. A node is left for the visit to count the record in.
   [[gnu::noinline]] Cell examine(NodeId family, NodeId a, NodeId b) {
-    const std::size_t length = nodes_[family].length + 2;
+    const std::size_t length = joints_[family].length + 2;
     meter_.spend(2 * length);
     std::array<NodeId, kMaxLength + 1> subsets;
     subsets[length - 1] = a;
@@ -264,9 +320,6 @@ class ItemsetTracker final : public Tracker {
   // Its few records give the exact distance of each of its pairs, which saves counting them all.
   void admit_item(Slot slot) {
     const NodeId id = add_node(std::array{kRoot}, slot, records_[slot].count);
-    for (std::uint32_t seat = 0; seat < joints_[kRoot].seats; ++seat) {
-      if (seat != nodes_[id].seat) nodes_[kRoot].cells[cell_index(seat, nodes_[id].seat)] = admit_;
-    }
     records_.for_each_holder(slot, [&](std::span<const Occurrence> holder, std::size_t index) {
       if (index + 1 == records_.size()) return;
       for (const Occurrence& occurrence : holder) {
@@ -282,31 +335,29 @@ class ItemsetTracker final : public Tracker {
     const std::size_t length = subsets.size();
     meter_.spend(16 + 4 * length);
     const NodeId id = allocate(length);
-    const std::uint32_t seat = take_seat(subsets.back());
-    Node& node = nodes_[id];
-    node = {.cells = node.cells,
-            .count = count - 1,
-            .seat = seat,
-            .subsets = node.subsets,
-            .length = static_cast<std::uint8_t>(length)};
-    joints_[id] = {.triangle = joints_[id].triangle, .slot = slot};
+    const NodeId family = subsets.back();
+    const std::uint32_t seat = triangles_.take_seat(nodes_[family].cells, joints_[family].seating,
+                                                    family == kRoot ? admit_ : 0);
+    nodes_[id] = {.count = count - 1, .seat = seat};
+    Joint& joint = joints_[id];
+    joint = {.slot = slot, .subsets = joint.subsets, .length = static_cast<std::uint8_t>(length)};
     touch(id);
     for (LinkId i = 0; i < length; ++i) {
-      const LinkId link = node.subsets + i;
+      const LinkId link = joint.subsets + i;
       links_[link] = {subsets[i], id, kNoLink, kNoLink};
       if (kind_ == Kind::all || length == 1) continue;
       links_[link].next = std::exchange(joints_[subsets[i]].supersets, link);
       links_[links_[link].next].previous = link;
-      if (kind_ != Kind::closed) continue;
       Node& part = nodes_[subsets[i]];
-      part.margin = std::min(part.margin, static_cast<std::int32_t>(part.count - count));
-      if (part.margin <= 0) touch(subsets[i]);
+      if (kind_ != Kind::closed || part.guard < 0) continue;
+      part.guard = std::min(part.guard, static_cast<std::int32_t>(part.count - count));
+      if (part.guard == 0) touch(subsets[i]);
     }
-    node.selected = plan_.admits_length(length);
-    if (node.selected && !plan_.with.empty()) {
+    joint.selected = plan_.admits_length(length);
+    if (joint.selected && !plan_.with.empty()) {
       std::array<Item, kMaxLength> items;
       write_items(id, items.data());
-      node.selected = holds_required({items.data(), length});
+      joint.selected = holds_required({items.data(), length});
     }
     return id;
   }
@@ -318,119 +369,113 @@ class ItemsetTracker final : public Tracker {
     if (links_.size() + length >= kTracked) throw Overrun();
     grow_metered(nodes_, id + 1, meter_);
     grow_metered(joints_, id + 1, meter_);
-    nodes_[id].subsets = static_cast<LinkId>(links_.size());
+    joints_[id].subsets = static_cast<LinkId>(links_.size());
     grow_metered(links_, links_.size() + length, meter_);
     return static_cast<NodeId>(id);
   }
 
-  // The seat's cells are unknown.
-  std::uint32_t take_seat(NodeId family) {
-    Joint& joint = joints_[family];
-    if (joint.triangle == 0) {
-      joint.triangle = static_cast<std::uint32_t>(triangles_.size());
-      triangles_.emplace_back(budget_).reserve(kernels::kLineBytes / sizeof(Cell));
-    }
-    Buffer<Cell>& triangle = triangles_[joint.triangle];
-    std::uint32_t seat = joint.free_seat;
-    if (seat == kNoSeat) {
-      seat = joint.seats++;
-      grow_metered(triangle, cell_index(joint.seats, 0), meter_);
-      nodes_[family].cells = triangle.data();
-    } else {
-      joint.free_seat = triangle[cell_index(seat, seat)];
-    }
-    meter_.spend(joint.seats);
-    for (std::uint32_t other = 0; other < joint.seats; ++other) {
-      triangle[cell_index(seat, other)] = 0;
-    }
-    return seat;
-  }
-
-  // Its supersets have gone.
-  void drop(NodeId id) {
-    Node& node = nodes_[id];
-    const NodeId family = parent(id);
-    meter_.spend(16 + 4 * node.length);
-    if (family == kRoot) {
-      records_.unpin(joints_[id].slot);
-    } else {
-      cell(parent(family), family, subset(id, node.length - 2)) = admit_ - node.count;
-      for (LinkId i = 0; i < node.length && kind_ != Kind::all; ++i) {
-        const Link& link = links_[node.subsets + i];
-        links_[link.next].previous = link.previous;
-        (link.previous == kNoLink ? joints_[link.subset].supersets : links_[link.previous].next) =
-            link.next;
-      }
-    }
-    cell(family, id, id) = std::exchange(joints_[family].free_seat, node.seat);
-    Buffer<Cell>& triangle = triangles_[joints_[id].triangle];
-    if (triangle.capacity() * sizeof(Cell) > kernels::kLineBytes) triangle = Buffer<Cell>(budget_);
-    node.seat = std::exchange(free_[node.length], id);
-    node.length = 0;
-  }
-
-  void judge_touched(bool log) {
-    std::size_t flipped_items = 0;
-    for (std::size_t i = 0; i < touched_.size(); ++i) {
-      const NodeId id = touched_[i];
-      Node& node = nodes_[id];
-      meter_.spend(4);
-      if (node.frequent != (node.count >= min_count_)) {
-        node.frequent = !node.frequent;
-        if (kind_ == Kind::maximal && node.length > 1) {
-          for (std::size_t without = 0; without < node.length; ++without) {
-            touch(subset(id, without));
-          }
-        }
-      }
-      if (node.count < keep_) dropping_.push_back(id);
-      node.margin = kNoMargin;
-      if (node.in_answer == (node.frequent && node.selected && is_of_kind(id))) continue;
-      node.in_answer = !node.in_answer;
-      tally(node.in_answer, node.length);
-      if (log) flipped_.push_back(id);
-      flipped_items += log ? node.length : 0;
-    }
-    for (const NodeId id : touched_) nodes_[id].touched = false;
-    touched_.clear();
-
-    if (logged_items_.size() < flipped_items) grow_metered(logged_items_, flipped_items, meter_);
-    Item* items = logged_items_.data();
-    for (const NodeId id : flipped_) log_change(nodes_[id].in_answer, spell(id, items));
-    flipped_.clear();
-
+  void drop_rare() {
     std::sort(dropping_.begin(), dropping_.end(), [&](NodeId a, NodeId b) {
-      return meter_.spend(1), nodes_[a].length > nodes_[b].length;
+      return meter_.spend(1), joints_[a].length > joints_[b].length;
     });
     for (const NodeId id : dropping_) drop(id);
     dropping_.clear();
   }
 
-  // Also sets the margin.
+  // Its supersets have gone.
+  void drop(NodeId id) {
+    Node& node = nodes_[id];
+    Joint& joint = joints_[id];
+    const NodeId family = parent(id);
+    meter_.spend(16 + 4 * joint.length);
+    if (family == kRoot) {
+      records_.unpin(joint.slot);
+    } else {
+      cell(parent(family), family, subset(id, joint.length - 2)) = admit_ - node.count;
+      for (LinkId i = 0; i < joint.length && kind_ != Kind::all; ++i) {
+        const Link& link = links_[joint.subsets + i];
+        links_[link.next].previous = link.previous;
+        (link.previous == kNoLink ? joints_[link.subset].supersets : links_[link.previous].next) =
+            link.next;
+      }
+    }
+    triangles_.give_up_seat(nodes_[family].cells, joints_[family].seating, node.seat);
+    triangles_.release(node.cells, joint.seating);
+    node.seat = std::exchange(free_[joint.length], id);
+    joint.length = 0;
+  }
+
+  void judge_touched() {
+    for (std::size_t i = 0; i < touched_.size(); ++i) {
+      const NodeId id = touched_[i];
+      Node& node = nodes_[id];
+      Joint& joint = joints_[id];
+      meter_.spend(4);
+      if (joint.frequent != (node.count >= min_count_)) {
+        joint.frequent = !joint.frequent;
+        if (kind_ == Kind::maximal && joint.length > 1) {
+          for (std::size_t without = 0; without < joint.length; ++without) {
+            touch(subset(id, without));
+          }
+        }
+      }
+      if (node.count < keep_) dropping_.push_back(id);
+      node.guard = kNoMargin;
+      if (joint.qualified == (joint.frequent && joint.selected && is_of_kind(id))) continue;
+      joint.qualified = !joint.qualified;
+      joint.qualified ? qualify(id, joint.length) : disqualify(id);
+    }
+    for (const NodeId id : touched_) joints_[id].touched = false;
+    touched_.clear();
+  }
+
+  // Also sets the guard.
   bool is_of_kind(NodeId id) {
     Node& node = nodes_[id];
     const Count enough = kind_ == Kind::closed ? node.count : min_count_;
     std::uint32_t most = 0;
-    for (LinkId at = joints_[id].supersets; at != kNoLink && most < enough; at = links_[at].next) {
+    for (LinkId at = joints_[id].supersets; at != kNoLink; at = links_[at].next) {
       meter_.spend(2);
       most = std::max(most, nodes_[links_[at].superset].count);
+      if (most < enough) continue;
+      if (kind_ == Kind::closed) node.guard = ~static_cast<std::int32_t>(added_slot(at));
+      return false;
     }
-    if (kind_ == Kind::closed) node.margin = static_cast<std::int32_t>(node.count - most);
-    return most < enough;
+    if (kind_ == Kind::closed) node.guard = static_cast<std::int32_t>(node.count - most);
+    return true;
+  }
+
+  // Of the item that a link's superset has and its subset lacks.
+  [[nodiscard]] Slot added_slot(LinkId link) const {
+    NodeId id = links_[link].superset;
+    const std::size_t index = link - joints_[id].subsets;
+    while (joints_[id].length > index + 1) id = parent(id);
+    return joints_[id].slot;
   }
 
   void write_items(NodeId id, Item* items) const {
     for (; id != kRoot; id = parent(id)) *items++ = records_.item(joints_[id].slot);
   }
 
-  // Writes the set's items in the query's order, and moves `items` past them.
-  Pattern spell(NodeId id, Item*& items) const {
-    const std::span spelled(items, nodes_[id].length);
-    meter_.spend(4 * spelled.size());
-    write_items(id, items);
-    items += spelled.size();
-    std::sort(spelled.begin(), spelled.end(), [&](Item a, Item b) { return plan_.before(a, b); });
-    return {spelled, nodes_[id].count};
+  std::span<const Item> spell(std::span<const Id> ids, Buffer<Pattern>& out,
+                              Buffer<Item>& room) override {
+    std::size_t total = 0;
+    for (const NodeId id : ids) total += joints_[id].length;
+    if (room.size() < total) grow_metered(room, total, meter_);
+    Item* next = room.data();
+    for (const NodeId id : ids) {
+      const std::span items(next, joints_[id].length);
+      meter_.spend(4 * items.size());
+      write_items(id, next);
+      next += items.size();
+      std::sort(items.begin(), items.end(), [&](Item a, Item b) { return plan_.before(a, b); });
+      out.push_back({items, nodes_[id].count});
+    }
+    return {room.data(), total};
+  }
+
+  void write_counts(std::span<const Id> ids, std::uint32_t* out) const override {
+    for (const NodeId id : ids) *out++ = nodes_[id].count;
   }
 
   const Kind kind_ = plan_.query.kind;
@@ -444,16 +489,20 @@ class ItemsetTracker final : public Tracker {
   Buffer<Node> nodes_{1, Node{}, budget_};
   Buffer<Joint> joints_{1, Joint{}, budget_};
   Buffer<Link> links_{1, Link{}, budget_};
-  Buffer<Buffer<Cell>> triangles_{budget_};
+  Triangles triangles_{budget_, meter_};
   std::array<NodeId, kMaxLength + 1> free_{};  // By length; each names the next in its `seat`.
 
+  // For a visit.
   Buffer<Item> present_{budget_};
+  Buffer<std::uint8_t> lacks_{1, 0, budget_};  // After a 0, by slot: 0 if the record has the item.
   Buffer<Member> members_{budget_};
+  Buffer<Member> children_{budget_};
+  Buffer<std::uint32_t> seats_{budget_};  // Of `members_`.
+  Buffer<Elder> elders_{budget_};
+  Buffer<std::uint32_t> starts_{1, 0, budget_};  // By pair: 1 at each elder's first.
+
   Buffer<NodeId> touched_{budget_};  // May have entered or left the answer in this slide.
-  Buffer<NodeId> flipped_{budget_};
   Buffer<NodeId> dropping_{budget_};
-  Buffer<Item> logged_items_{budget_};
-  Buffer<Item> listed_items_{budget_};
 };
 
 }  // namespace

@@ -69,6 +69,7 @@ class TrackedRecords {
 
   [[nodiscard]] Entry& operator[](Slot slot) { return entries_[slot]; }
   [[nodiscard]] Item item(Slot slot) const { return table_.items()[slot]; }
+  [[nodiscard]] std::size_t slots() const { return entries_.size(); }
   [[nodiscard]] std::size_t size() const { return starts_.size() - 1 - first_; }
   [[nodiscard]] std::size_t occurrences() const { return starts_.back() - starts_[first_]; }
 

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <iterator>
 #include <utility>
 
@@ -26,16 +27,19 @@ struct Overrun {};
 /// Counts the steps of an update, each about a table look-up. Only a long one reads the clock.
 class Meter {
  public:
-  explicit Meter(const Budget& budget) : budget_(budget) {}
+  /// `allowance` is asked at each poll, so a short update never pays for it.
+  Meter(const Budget& budget, std::function<Allowance()> allowance)
+      : budget_(budget), allowance_(std::move(allowance)) {}
 
-  void start(const Allowance& allowance) {
-    allow(allowance);
+  void start() {
     polled_steps_ = 0;
     until_poll_ = kStepsPerPoll;
   }
 
-  /// Replaces the allowance, and counts on.
-  void allow(const Allowance& allowance) { allowance_ = allowance; }
+  /// Call it before work that counts no steps.
+  void start_clock() {
+    if (!timed()) spend(until_poll_ + 1);
+  }
 
   /// Throws Overrun, or the budget's error.
   void spend(std::size_t steps) {
@@ -68,14 +72,15 @@ class Meter {
     polled_steps_ += kStepsPerPoll - until_poll_;
     until_poll_ = kStepsPerPoll;
     budget_.check();
-    if (polled_steps_ > allowance_.steps || budget_.used() > allowance_.bytes ||
-        nanoseconds() > allowance_.nanoseconds) {
+    const Allowance allowance = allowance_();
+    if (polled_steps_ > allowance.steps || budget_.used() > allowance.bytes ||
+        nanoseconds() > allowance.nanoseconds) {
       throw Overrun();
     }
   }
 
   const Budget& budget_;
-  Allowance allowance_;
+  const std::function<Allowance()> allowance_;
   Count polled_steps_ = 0;
   std::int64_t until_poll_ = kStepsPerPoll;
   Clock::time_point first_poll_;

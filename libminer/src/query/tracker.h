@@ -1,4 +1,5 @@
-// What a standing query asks of the itemset tracker and of the repeat tracker.
+// What a standing query asks of a tracker, and the part that all trackers share: the list of the
+// patterns that qualify, the first `top` of them, and the log of how those changed.
 #pragma once
 
 #include <miner/patterns.h>
@@ -26,46 +27,68 @@ struct Slide {
   Buffer<Record> records;   ///< Those that entered, oldest first.
   Buffer<Item> items;       ///< Theirs, one record after another.
   std::size_t leaving = 0;  ///< How many of the tracker's oldest records left.
-  Count min_count = 1;      ///< At the window's new size.
+  Count min_count = 1;      ///< The threshold from now on.
 };
 
-/// Keeps a query's answer, before `top`, for a private copy of a window that starts empty. The
-/// patterns that it hands out view its own memory, until its next slide() or list().
+/// Keeps a query's answer from slide to slide, and never looks at the window itself. The patterns
+/// that it hands out view its own memory, until its next slide() or list().
 class Tracker {
  public:
   /// Of `plan`, it ignores the size and the threshold. All three must outlive it.
   Tracker(const Plan& plan, Budget& budget, Meter& meter)
-      : plan_(plan), budget_(budget), meter_(meter), entered_(budget), left_(budget) {}
+      : plan_(plan), budget_(budget), meter_(meter) {}
   Tracker(const Tracker&) = delete;
   virtual ~Tracker() = default;
 
-  /// With `log`, adds to entered() and left(), which must be empty. If it throws, the tracker can
+  [[nodiscard]] virtual bool can_follow(const Slide& slide) const = 0;
+
+  /// With `log`, fills entered() and left(), which must be empty. If it throws, the tracker can
   /// only be destroyed.
   virtual void slide(const Slide& slide, bool log) = 0;
 
-  /// Whether slide() can go to this threshold.
-  [[nodiscard]] virtual bool can_reach(Count min_count) const = 0;
+  /// The number of items in all the records that it holds.
+  [[nodiscard]] virtual std::size_t occurrences() const = 0;
 
   /// Appends the answer to `out`, in no fixed order. Returns the memory that the patterns view.
-  virtual std::span<const Item> list(Buffer<Pattern>& out) = 0;
-
-  /// The number of items in all of its records.
-  [[nodiscard]] virtual std::size_t occurrences() const = 0;
+  std::span<const Item> list(Buffer<Pattern>& out);
 
   [[nodiscard]] Count patterns() const { return patterns_; }
   [[nodiscard]] Count pattern_items() const { return pattern_items_; }
 
+  /// With `top`, the count of the last pattern; 0 while there are fewer.
+  [[nodiscard]] Count bar() const { return bar_; }
+
   /// How a slide changed the answer, in no fixed order.
-  [[nodiscard]] std::span<const Pattern> entered() const { return entered_; }
-  [[nodiscard]] std::span<const Pattern> left() const { return left_; }
-  [[nodiscard]] bool changed() const { return !entered_.empty() || !left_.empty(); }
+  [[nodiscard]] std::span<const Pattern> entered() const { return entered_.patterns; }
+  [[nodiscard]] std::span<const Pattern> left() const { return left_.patterns; }
+  [[nodiscard]] bool changed() const { return changed_; }
 
   void clear_log() {
-    entered_.clear();
-    left_.clear();
+    entered_.patterns.clear();
+    left_.patterns.clear();
+    changed_ = false;
   }
 
  protected:
+  /// A small number that stands for a pattern.
+  using Id = std::uint32_t;
+
+  /// Appends the patterns to `out`. Their items go in `room`, unless it has them in a row already.
+  /// Returns the memory that they view.
+  virtual std::span<const Item> spell(std::span<const Id> ids, Buffer<Pattern>& out,
+                                      Buffer<Item>& room) = 0;
+
+  virtual void write_counts(std::span<const Id> ids, std::uint32_t* out) const = 0;
+
+  /// Notes that a pattern now passes the threshold, the kind and the filters, or no longer does.
+  void qualify(Id id, std::size_t length);
+  void disqualify(Id id);
+
+  /// Ends a slide. Those disqualified in it must still be there to spell.
+  void publish(bool log) {
+    if (top_ != 0 || !entered_.ids.empty() || !left_.ids.empty()) settle(log);
+  }
+
   /// The longest pattern whose count matters. Closed and maximal depend on the next longer ones.
   [[nodiscard]] std::size_t depth_limit() const {
     const bool look_further = plan_.query.kind != Kind::all && plan_.max_length != kAnyLength;
@@ -84,25 +107,52 @@ class Tracker {
     });
   }
 
-  /// Notes that a pattern has entered or left the answer.
-  void tally(bool entered, std::size_t length) {
-    patterns_ = entered ? patterns_ + 1 : patterns_ - 1;
-    pattern_items_ = entered ? pattern_items_ + length : pattern_items_ - length;
-  }
-
-  void log_change(bool entered, Pattern pattern) {
-    (entered ? entered_ : left_).push_back(pattern);
-  }
-
   const Plan& plan_;
   Budget& budget_;
   Meter& meter_;
 
  private:
+  // Where a qualified pattern stands against the bar.
+  enum class Rank : std::uint8_t { below, tied, above };
+
+  struct Standing {
+    std::uint32_t length = 0;
+    Rank rank = Rank::below;
+    bool in_answer = false;
+  };
+
+  struct List {
+    explicit List(Budget& budget) : ids(budget), patterns(budget), items(budget) {}
+
+    Buffer<Id> ids;
+    Buffer<Pattern> patterns;
+    Buffer<Item> items;
+  };
+
+  void settle(bool log);
+  void elect();
+  [[nodiscard]] bool is_bar(std::uint32_t count) const;
+  void break_ties();
+  void set_in_answer(std::size_t place, bool in_answer);
+
+  const Count top_ = plan_.query.top;
+
+  // The qualified patterns are at places 0 up to `qualified_`.
+  std::size_t qualified_ = 0;
+  Buffer<Id> ids_{budget_};
+  Buffer<Standing> standings_{budget_};
+  Buffer<std::uint32_t> counts_{budget_};
+  Buffer<std::uint32_t> places_{budget_};  // By id.
+
+  std::uint32_t bar_ = 0;
+  bool ties_changed_ = false;
+
   Count patterns_ = 0;
   Count pattern_items_ = 0;
-  Buffer<Pattern> entered_;
-  Buffer<Pattern> left_;
+  List entered_{budget_};
+  List left_{budget_};
+  List listed_{budget_};
+  bool changed_ = false;
 };
 
 }  // namespace miner

@@ -3,7 +3,8 @@
 //
 // Each position starts a walk down the trie, which counts at every node that it reaches and waits
 // at the first that is not frequent. When a node becomes frequent, the walks that wait there go on.
-// When a position leaves, its walk is uncounted from where it stands up to the root.
+// The walks that have run out of text stand on one chain of suffix links, so a new symbol moves them
+// all with one look-up. When a position leaves, its walk is uncounted from where it stands.
 //
 // Invariant: a node whose parent is frequent has its true count; any other has at most that.
 // Cost: a slide takes as many steps as the longest frequent repeats at the window's two ends have
@@ -13,6 +14,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <limits>
 #include <utility>
 
 namespace miner {
@@ -23,11 +25,16 @@ using Index = std::uint32_t;  // Into the text. 0 is before every window.
 
 constexpr NodeId kRoot = 0;
 constexpr std::size_t kMaxNodes = std::size_t{1} << 31;
+constexpr std::int32_t kNoMargin = std::numeric_limits<std::int32_t>::max();
 constexpr std::size_t kMinSpareText = 4096;
 
 // Emptied nodes stay for reuse. This many fit in the L2 cache, and hold every pair of the papers'
 // 100 symbols.
 constexpr std::size_t kMinNodesBeforeSweep = 16'384;
+
+// A sparse table spares the look-up its mispredicted second probe (standing suite, repeats).
+constexpr std::size_t kBucketsPerNode = 3;
+constexpr std::size_t kMinBuckets = 256;
 
 // The frequent repeats that are one symbol longer, on one side.
 struct Extensions {
@@ -43,15 +50,22 @@ struct Extensions {
 struct Node {
   std::uint32_t count = 0;
   NodeId parent = kRoot;
+  NodeId suffix = kRoot;  // Itself without its first symbol.
   std::uint32_t length = 0;
-  Index newest = 0;       // Where its newest occurrence starts.
-  Index waiting = 0;      // The newest walk that waits here.
-  NodeId suffix = kRoot;  // Itself without its first symbol. Set while it is frequent.
+  Index newest = 0;   // Where its newest occurrence starts.
+  Index waiting = 0;  // The newest walk that waits here.
+
+  // For closed repeats: its count less that of a sole extension, less the occurrences that have
+  // left since. Only those narrow the gap, and the one at the end of the text.
+  std::int32_t margin = kNoMargin;
+
   bool frequent = false;
   bool selected = false;  // By the filters. Set while it is frequent.
-  bool fragile = false;   // One count more or less may change whether it is closed.
   bool touched = false;
-  bool in_answer = false;
+  bool qualified = false;
+
+  // Whether one count more or less may change whether it is closed.
+  [[nodiscard]] bool fragile() const { return margin <= 1; }
 };
 
 struct Sides {
@@ -64,8 +78,6 @@ struct Edge {
   Item symbol = 0;
   NodeId child = kRoot;  // The root marks an empty bucket.
 };
-
-enum class Barrier : std::uint8_t { none, boundary, absent };
 
 struct Walk {
   NodeId at;
@@ -80,26 +92,14 @@ class RepeatTracker final : public Tracker {
     rehash(1);
   }
 
+  [[nodiscard]] bool can_follow(const Slide& /*slide*/) const override { return true; }
+
   void slide(const Slide& slide, bool log) override {
-    if (nodes_.size() - free_.size() > sweep_at_) sweep();
+    if (sweep_due_) sweep();
     if (end_ + slide.items.size() > text_.size()) make_room(slide.items.size());
-    const bool threshold_moved = std::exchange(min_count_, slide.min_count) != slide.min_count;
-
-    for (std::size_t i = 0; i < slide.leaving; ++i) evict();
-    if (threshold_moved) apply_threshold();
-    append(slide);
-    if (!rising_.empty()) promote_rising();
-    if (!touched_.empty()) judge_touched(log);
-  }
-
-  [[nodiscard]] bool can_reach(Count /*min_count*/) const override { return true; }
-
-  std::span<const Item> list(Buffer<Pattern>& out) override {
-    for (const Node& node : nodes_) {
-      meter_.spend(1);
-      if (node.in_answer) out.push_back(pattern_of(node));
-    }
-    return {text_.data() + begin_, text_.data() + end_};
+    closed_ ? move<true>(slide) : move<false>(slide);
+    if (!touched_.empty()) judge_touched();
+    publish(log);
   }
 
   [[nodiscard]] std::size_t occurrences() const override { return end_ - begin_; }
@@ -109,65 +109,112 @@ class RepeatTracker final : public Tracker {
     return {{text_.data() + node.newest, node.length}, node.count};
   }
 
+  std::span<const Item> spell(std::span<const Id> ids, Buffer<Pattern>& out,
+                              Buffer<Item>& /*room*/) override {
+    for (const NodeId id : ids) {
+      meter_.spend(1);
+      out.push_back(pattern_of(nodes_[id]));
+    }
+    return {text_.data() + begin_, text_.data() + end_};
+  }
+
+  void write_counts(std::span<const Id> ids, std::uint32_t* out) const override {
+    for (const NodeId id : ids) *out++ = nodes_[id].count;
+  }
+
   void touch(NodeId id) {
     if (!std::exchange(nodes_[id].touched, true)) touched_.push_back(id);
   }
 
+  template <bool kClosed>
+  void move(const Slide& slide) {
+    for (std::size_t i = 0; i < slide.leaving; ++i) evict<kClosed>();
+    if (slide.min_count != threshold_) apply_threshold(slide.min_count);
+    for (std::size_t i = 0; i < slide.items.size(); ++i) {
+      append<kClosed>(slide.items[i], slide.records[i].follows_boundary);
+      if (!rising_.empty()) promote_rising();
+    }
+  }
+
+  template <bool kClosed>
   void evict() {
+    Node* const nodes = nodes_.data();
+    const std::uint32_t min_count = min_count_;
     const NodeId deepest = walks_[begin_++].at;
-    meter_.spend(nodes_[deepest].length + 1);
-    for (NodeId id = deepest; id != kRoot; id = nodes_[id].parent) {
-      Node& node = nodes_[id];
-      --node.count;
-      if (node.fragile | (node.frequent & (node.count < min_count_))) touch(id);
-      if (closed_ && nodes_[node.suffix].fragile) touch(node.suffix);
-    }
-  }
-
-  void append(const Slide& slide) {
-    const Index old_end = end_;
-    for (std::size_t i = 0; i < slide.items.size(); ++i, ++end_) {
-      meter_.spend(1);
-      text_[end_] = slide.items[i];
-      walks_[end_].at = kRoot;
-      barriers_[end_] = is_absent(slide.items[i])           ? Barrier::absent
-                        : slide.records[i].follows_boundary ? Barrier::boundary
-                                                            : Barrier::none;
-    }
-    const Index first = std::max(begin_, std::min(first_at_end_, old_end));
-    first_at_end_ = end_;
-    for (Index start = first; start < end_; ++start) walk(start);
-  }
-
-  // Takes the walk from `start` as far as it can go. Walks reach each node oldest first.
-  [[gnu::always_inline]] void walk(Index start) {
-    NodeId id = walks_[start].at;
-    Node* node = &nodes_[id];
-    if (node->fragile) touch(id);
-    for (Index next = start + node->length;; ++next) {
-      meter_.spend(1);
-      if (!node->frequent) {
-        walks_[start].next_waiting = std::exchange(node->waiting, start);
-        break;
+    meter_.spend(nodes[deepest].length + 1);
+    for (NodeId id = deepest; id != kRoot; id = nodes[id].parent) {
+      Node& node = nodes[id];
+      if (node.count-- == min_count) touch(id);
+      if constexpr (kClosed) {
+        --node.margin;
+        if (node.fragile()) touch(id);
+        if (nodes[node.suffix].fragile()) touch(node.suffix);
       }
-      if (next - start == depth_limit_) break;
+    }
+  }
+
+  template <bool kClosed>
+  void append(Item symbol, bool follows_boundary) {
+    const Index last = end_++;
+    const bool absent = is_absent(symbol);
+    Walk* const walks = walks_.data();
+    text_[last] = symbol;
+    barriers_[last] = follows_boundary | absent;
+    walks[last].at = kRoot;
+    Index start = follows_boundary ? last : std::max(begin_, first_at_end_);
+    meter_.spend(end_ - start + 1);
+    if (absent) {
+      first_at_end_ = end_;
+      return;
+    }
+    for (; !nodes_[walks[start].at].frequent; ++start) wait(start, nodes_[walks[start].at]);
+    start += last - start == depth_limit_ ? 1 : 0;
+    first_at_end_ = start;
+
+    NodeId id = child(walks[start].at, symbol);
+    Node* const nodes = nodes_.data();
+    for (; start <= last; ++start, id = nodes[id].suffix) {
+      if (kClosed && nodes[walks[start].at].fragile()) touch(walks[start].at);
+      walks[start].at = id;
+      arrive<kClosed>(start, id, nodes[id]);
+    }
+  }
+
+  // Walks reach each node oldest first.
+  template <bool kClosed>
+  [[gnu::always_inline]] void arrive(Index start, NodeId id, Node& node) {
+    node.newest = start;
+    if (++node.count == min_count_ && !node.frequent) rising_.push_back(id);
+    if (kClosed && node.fragile()) touch(id);
+  }
+
+  void wait(Index start, Node& node) {
+    walks_[start].next_waiting = std::exchange(node.waiting, start);
+  }
+
+  // Takes a walk that has waited as far as it can go.
+  void resume(Index start) {
+    NodeId id = walks_[start].at;
+    for (Index next = start + nodes_[id].length;; ++next) {
+      meter_.spend(2);
       if (next == end_) {
         first_at_end_ = std::min(first_at_end_, start);
         break;
       }
-      if (barriers_[next] != Barrier::none) [[unlikely]] {
-        if (next != start || barriers_[next] == Barrier::absent) break;
+      if (next - start == depth_limit_ || barriers_[next] != 0) break;
+      if (!nodes_[id].frequent) {
+        wait(start, nodes_[id]);
+        break;
       }
       id = child(id, text_[next]);
-      node = &nodes_[id];
-      node->newest = start;
-      if ((++node->count == min_count_) & !node->frequent) rising_.push_back(id);
-      if (node->fragile) touch(id);
+      arrive<true>(start, id, nodes_[id]);
     }
     walks_[start].at = id;
   }
 
-  void apply_threshold() {
+  void apply_threshold(Count threshold) {
+    threshold_ = threshold;
+    min_count_ = static_cast<std::uint32_t>(std::min(threshold, kMaxWindowSize + 1));
     for (NodeId id = kRoot + 1; id < nodes_.size(); ++id) {
       meter_.spend(1);
       if (nodes_[id].frequent == (nodes_[id].count >= min_count_)) continue;
@@ -177,32 +224,22 @@ class RepeatTracker final : public Tracker {
         rising_.push_back(id);
       }
     }
-    std::sort(rising_.begin(), rising_.end(), [&](NodeId a, NodeId b) {
-      meter_.spend(1);
-      return nodes_[a].length < nodes_[b].length;
-    });
+    promote_rising();
   }
 
-  // A parent is always listed before its child, and the list grows as the walks go on.
-  void promote_rising() {
+  // The list grows as the walks go on.
+  [[gnu::noinline]] void promote_rising() {
     for (std::size_t i = 0; i < rising_.size(); ++i) {
-      const NodeId id = rising_[i];
-      const Node before = nodes_[id];
-      const auto symbols = pattern_of(before).items;
-      if (before.length > 1) {
-        const NodeId suffix = child(nodes_[before.parent].suffix, symbols.back());
-        nodes_[id].suffix = suffix;
-      }
-      nodes_[id].selected = plan_.admits_length(before.length) && holds_required(symbols);
-      nodes_[id].waiting = 0;
-      set_frequent(id, true);
-
+      Node& node = nodes_[rising_[i]];
+      node.selected = plan_.admits_length(node.length) && holds_required(pattern_of(node).items);
+      set_frequent(rising_[i], true);
       resuming_.clear();
-      for (Index start = before.waiting; start >= begin_; start = walks_[start].next_waiting) {
+      Index start = std::exchange(node.waiting, 0);
+      for (; start >= begin_; start = walks_[start].next_waiting) {
         meter_.spend(1);
         resuming_.push_back(start);
       }
-      for (auto start = resuming_.rbegin(); start != resuming_.rend(); ++start) walk(*start);
+      std::for_each(resuming_.rbegin(), resuming_.rend(), [&](Index each) { resume(each); });
     }
     rising_.clear();
   }
@@ -219,34 +256,35 @@ class RepeatTracker final : public Tracker {
     touch(node.suffix);
   }
 
-  void judge_touched(bool log) {
+  [[gnu::noinline]] void judge_touched() {
     for (std::size_t i = 0, listed = touched_.size(); i < listed; ++i) {
       const Node& node = nodes_[touched_[i]];
       if (node.frequent && node.count < min_count_) set_frequent(touched_[i], false);
     }
     for (const NodeId id : touched_) {
-      meter_.spend(1);
+      meter_.spend(2);
       Node& node = nodes_[id];
-      const Sides& sides = sides_[id];
       node.touched = false;
-      const bool eligible = node.frequent && node.selected;
-      node.fragile = closed_ && eligible && (sides.left.number == 1 || sides.right.number == 1);
-      if (node.in_answer == (eligible && is_of_kind(node, sides))) continue;
-      node.in_answer = !node.in_answer;
-      tally(node.in_answer, node.length);
-      if (log) log_change(node.in_answer, pattern_of(node));
+      node.margin = kNoMargin;
+      if (node.qualified == (node.frequent && node.selected && is_of_kind(node, sides_[id]))) {
+        continue;
+      }
+      node.qualified = !node.qualified;
+      node.qualified ? qualify(id, node.length) : disqualify(id);
     }
     touched_.clear();
   }
 
   // I-Maximum: it has no frequent extension. I-Closed: none with its count, and such a one would
-  // take all its occurrences, and so be the only one on its side.
-  [[nodiscard]] bool is_of_kind(const Node& node, const Sides& sides) const {
+  // take all its occurrences, and so be the only one on its side. Also sets the margin.
+  bool is_of_kind(Node& node, const Sides& sides) const {
     if (!closed_) return sides.left.number + sides.right.number == 0;
-    const auto absorbs = [&](const Extensions& side) {
-      return side.number == 1 && nodes_[side.sole].count == node.count;
-    };
-    return !absorbs(sides.left) && !absorbs(sides.right);
+    for (const Extensions& side : {sides.left, sides.right}) {
+      if (side.number != 1) continue;
+      const auto gap = static_cast<std::int32_t>(node.count - nodes_[side.sole].count);
+      node.margin = std::min(node.margin, gap);
+    }
+    return node.margin != 0;
   }
 
   [[nodiscard]] std::size_t home(NodeId parent, Item symbol) const {
@@ -254,19 +292,39 @@ class RepeatTracker final : public Tracker {
     return (key * std::uint64_t{0x9E3779B97F4A7C15}) >> edge_shift_;
   }
 
-  // Made if it is new, which moves the nodes.
-  NodeId child(NodeId parent, Item symbol) {
+  // The root if there is none.
+  [[nodiscard]] NodeId find_child(NodeId parent, Item symbol) const {
     for (std::size_t at = home(parent, symbol);; at = (at + 1) & edge_mask_) {
       const Edge& edge = edges_[at];
-      if (edge.child == kRoot) return add_child(parent, symbol);
-      if ((edge.parent == parent) & (edge.symbol == symbol)) return edge.child;
+      if (((edge.parent == parent) & (edge.symbol == symbol)) | (edge.child == kRoot)) {
+        return edge.child;
+      }
     }
   }
 
-  [[gnu::noinline]] NodeId add_child(NodeId parent, Item symbol) {
+  // Made if it is new, which moves the nodes.
+  NodeId child(NodeId parent, Item symbol) {
+    const NodeId id = find_child(parent, symbol);
+    return id != kRoot ? id : add_with_suffixes(parent, symbol);
+  }
+
+  [[gnu::noinline]] NodeId add_with_suffixes(NodeId parent, Item symbol) {
+    const NodeId longest = add_child(parent, symbol);
+    for (NodeId id = longest; parent != kRoot; id = nodes_[id].suffix) {
+      parent = nodes_[parent].suffix;
+      const NodeId found = find_child(parent, symbol);
+      const NodeId suffix = found != kRoot ? found : add_child(parent, symbol);
+      nodes_[id].suffix = suffix;
+      if (found != kRoot) break;
+    }
+    return longest;
+  }
+
+  NodeId add_child(NodeId parent, Item symbol) {
     meter_.spend(8);
     const std::size_t in_use = nodes_.size() - free_.size();
-    if (2 * in_use > edges_.size()) rehash(in_use);
+    if (kBucketsPerNode * in_use > edges_.size()) rehash(in_use);
+    sweep_due_ = in_use > sweep_at_;
     auto id = static_cast<NodeId>(nodes_.size());
     if (free_.empty()) {
       if (id == kMaxNodes) throw Overrun();
@@ -289,7 +347,7 @@ class RepeatTracker final : public Tracker {
 
   // Makes room for more than `nodes`, and drops the edges of freed nodes.
   void rehash(std::size_t nodes) {
-    const std::size_t buckets = std::bit_ceil(std::max<std::size_t>(3 * nodes, 64));
+    const std::size_t buckets = std::bit_ceil(std::max((kBucketsPerNode + 1) * nodes, kMinBuckets));
     const Buffer<Edge> old = std::exchange(edges_, Buffer<Edge>(budget_));
     grow_metered(edges_, buckets, meter_);
     edge_mask_ = buckets - 1;
@@ -300,7 +358,7 @@ class RepeatTracker final : public Tracker {
     }
   }
 
-  // Frees the nodes that no walk counts in. Their children are among them.
+  // Frees the nodes that no walk counts in. Whatever has one as parent or suffix is among them.
   void sweep() {
     for (NodeId id = kRoot + 1; id < nodes_.size(); ++id) {
       meter_.spend(1);
@@ -310,6 +368,7 @@ class RepeatTracker final : public Tracker {
     }
     const std::size_t in_use = nodes_.size() - free_.size();
     sweep_at_ = std::max({2 * in_use, nodes_.size() / 2, kMinNodesBeforeSweep});
+    sweep_due_ = false;
     rehash(in_use);
   }
 
@@ -341,12 +400,13 @@ class RepeatTracker final : public Tracker {
 
   const bool closed_ = plan_.query.kind == Kind::closed;
   const std::size_t depth_limit_ = depth_limit();
-  Count min_count_ = 1;
+  Count threshold_ = 1;
+  std::uint32_t min_count_ = 1;  // The same, cut to the width of a count.
 
   // The window is from `begin_` up to `end_`. The walks from `first_at_end_` on have run out of
   // text.
   Buffer<Item> text_{budget_};
-  Buffer<Barrier> barriers_{budget_};
+  Buffer<std::uint8_t> barriers_{budget_};  // 1 where no walk may step onto the symbol.
   Buffer<Walk> walks_{budget_};
   Index begin_ = 1;
   Index end_ = 1;
@@ -356,12 +416,13 @@ class RepeatTracker final : public Tracker {
   Buffer<Sides> sides_{budget_};
   Buffer<NodeId> free_{budget_};
   std::size_t sweep_at_ = kMinNodesBeforeSweep;
+  bool sweep_due_ = false;
   Buffer<Edge> edges_{budget_};
   std::size_t edge_mask_ = 0;
   std::size_t edge_shift_ = 0;
 
-  Buffer<NodeId> rising_{budget_};   // Have reached the threshold in this slide.
-  Buffer<NodeId> touched_{budget_};  // May have entered or left the answer in it.
+  Buffer<NodeId> rising_{budget_};   // Have just reached the threshold.
+  Buffer<NodeId> touched_{budget_};  // May have entered or left the answer in this slide.
   Buffer<Index> resuming_{budget_};
 };
 

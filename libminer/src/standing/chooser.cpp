@@ -12,9 +12,11 @@ namespace {
 // An update that moves the whole window costs this many builds.
 constexpr double kTurnoverInBuilds = 1.5;
 
-// A build costs at least this many searches, and the first may take this many.
+// A build costs at least this many searches, and the first may take this many, or this long for
+// each unit of scale.
 constexpr double kLeastBuild = 2;
 constexpr double kFirstBuild = 128;
+constexpr double kFirstBuildPerUnit = 100;
 
 // How many times its loss a first lost trial pauses the next. Each further one doubles both this
 // and the longest build, a few times.
@@ -31,17 +33,21 @@ double break_even(std::size_t moved, std::size_t size) {
 Chooser::Chooser(Strategy strategy, std::chrono::nanoseconds timeout)
     : automatic_(strategy == Strategy::automatic),
       may_track_(strategy != Strategy::remine),
-      max_time_(timeout.count() == 0 ? std::numeric_limits<double>::infinity()
-                                     : static_cast<double>(timeout.count()) / 2) {}
+      timeout_(timeout.count() == 0 ? std::numeric_limits<double>::infinity()
+                                    : static_cast<double>(timeout.count())),
+      // The first finds the caches cold, and every pattern new.
+      searches_due_(automatic_ ? 2 : 1) {}
 
 bool Chooser::wants_tracker(std::size_t moved, std::size_t size) const {
-  if (!may_track_ || mining_ == 0 || pause_ > 0 || moved == 0 || moved >= size) return false;
+  if (!may_track_ || searches_due_ > 0 || pause_ > 0 || max_time() <= 0) return false;
+  if (moved == 0 || moved >= size) return false;
   return !automatic_ || break_even(moved, size) >= kLeastBuild;
 }
 
 Allowance Chooser::to_build(std::size_t moved, std::size_t size, Count scale) const {
-  const double longest = std::ldexp(kFirstBuild, lost_trials_);
-  return allow(scale, mining_ * std::min(break_even(moved, size), longest));
+  const double first =
+      std::max(kFirstBuild * mining_, kFirstBuildPerUnit * static_cast<double>(scale));
+  return allow(scale, std::min(mining_ * break_even(moved, size), std::ldexp(first, lost_trials_)));
 }
 
 void Chooser::mined(double time, std::size_t size) {
@@ -49,8 +55,9 @@ void Chooser::mined(double time, std::size_t size) {
   const bool comparable = mining_ != 0 && size <= mined_size_;
   mining_ = std::max(comparable ? std::min(time, 1.5 * mining_) : time, 1.0);
   mined_size_ = size;
+  searches_due_ -= searches_due_ > 0 ? 1 : 0;
   since_mined_ = 0;
-  pause_ = std::max(pause_ - time, 0.0);
+  pause_ -= time;
 }
 
 void Chooser::built(double time) {

@@ -33,6 +33,13 @@ class Chooser {
   [[nodiscard]] Allowance to_update(Count scale) const { return allow(scale, credit_ + mining_); }
 
   void mined(double time, std::size_t size);
+
+  /// A read has been answered by another kind of tracker, which is then the one to beat.
+  void answered_otherwise(double time) {
+    mining_ += (time - mining_) / kReadsAveraged;
+    pause_ -= time;
+  }
+
   void built(double time);
 
   /// False if the tracker no longer pays.
@@ -54,18 +61,23 @@ class Chooser {
   static constexpr Count kFreeUnits = 32'768;
 
   static constexpr double kYardstickLife = 128;
+  static constexpr double kReadsAveraged = 64;
 
   [[nodiscard]] Allowance allow(Count scale, double time) const {
     return {.steps = kStepsPerUnit * (scale + kFreeUnits),
             .bytes = kBytesPerUnit * (scale + kFreeUnits),
-            .nanoseconds = automatic_ ? std::min(time, max_time_) : max_time_};
+            .nanoseconds = automatic_ ? std::min(time, max_time()) : max_time()};
   }
+
+  // Leaves time to mine anew before the deadline.
+  [[nodiscard]] double max_time() const { return std::min(timeout_ / 2, timeout_ - 2 * mining_); }
 
   const bool automatic_;
   const bool may_track_;
-  const double max_time_;  // Leaves time to mine anew before the deadline.
+  const double timeout_;
 
-  double mining_ = 0;  // The yardstick; 0 before the first search.
+  double mining_ = 0;  // The yardstick.
+  int searches_due_;   // Before it can be trusted.
   std::size_t mined_size_ = 0;
   double since_mined_ = 0;  // Spent on updates long enough to rival a search.
 

@@ -1,6 +1,7 @@
 #include "standing/follower.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "itemsets/tracker.h"
@@ -9,10 +10,9 @@
 namespace miner {
 namespace {
 
-// More records than this are read from a snapshot, so that the pusher does not wait for them.
-// A snapshot copies the item table, so a large one raises the bar.
-constexpr std::size_t kMaxRecordsUnderLock = 1024;
-constexpr std::size_t kItemsCopiedPerRecord = 16;
+// More than this is read from a snapshot, so that the pusher does not wait for it.
+constexpr std::size_t kMaxRecordsUnderLock = 4096;
+constexpr std::size_t kMaxItemsUnderLock = 16'384;
 
 // A tracker for a larger answer would take gigabytes.
 constexpr Count kMaxTrackedPatterns = Count{1} << 24;
@@ -32,6 +32,8 @@ void add_newest(Slide& slide, const Snapshot& snapshot, std::size_t count, Meter
   for (const Segment& segment : snapshot.segments) {
     items += segment.block->records(first_in(segment), segment.end).size();
   }
+  slide.records.clear();
+  slide.items.clear();
   slide.records.reserve(count);
   slide.items.reserve(items);
   for (const Segment& segment : snapshot.segments) {
@@ -44,84 +46,145 @@ void add_newest(Slide& slide, const Snapshot& snapshot, std::size_t count, Meter
   }
 }
 
+// Two standard deviations below `count`, which chance alone seldom takes it to.
+Count floor_below(Count count, std::size_t size) {
+  if (count == 0) return 0;
+  const double share = std::min(static_cast<double>(count) / static_cast<double>(size), 1.0);
+  const double deviation = std::sqrt(static_cast<double>(count) * (1 - share));
+  return count - std::min(static_cast<Count>(2 * deviation) + 1, count / 4);
+}
+
 }  // namespace
 
-Follower::Follower(const Window::State& window, const Plan& plan, Strategy strategy, Budget& budget)
+Follower::Follower(const Window::State& window, const Plan& plan, Strategy strategy, Budget& budget,
+                   const Ledger& ledger)
     : window_(window),
       plan_(plan),
       budget_(budget),
-      chooser_(
-          plan.query.min_count == 0 && plan.query.min_support == 0 ? Strategy::remine : strategy,
-          plan.query.limits.timeout),
-      meter_(budget),
-      slide_(budget) {}
+      ledger_(ledger),
+      meter_(budget, [this] { return allowance(); }),
+      seeder_(window, plan, budget, meter_),
+      tree_chooser_(strategy, plan.query.limits.timeout),
+      closed_chooser_(tree_chooser_),
+      slide_(budget),
+      follows_bar_(plan.query.top != 0 && plan.query.kind != Kind::maximal) {}
 
-Count Follower::scale() const {
-  return tracker_->occurrences() + size_ + slide_.items.size() + mined_patterns_;
+Allowance Follower::allowance() const {
+  const Count scale = (tracker_ != nullptr ? tracker_->occurrences() : 0) + size_ +
+                      slide_.items.capacity() + mined_patterns_;
+  Allowance allowed =
+      building_ ? chooser_->to_build(moved_, size_, scale) : chooser_->to_update(scale);
+  allowed.bytes += ledger_.bytes();
+  return allowed;
+}
+
+inline void Follower::measure(Count position, std::size_t size) {
+  if (size != size_) min_count_ = min_count_for(plan_.query, size);
+  position_ = position;
+  size_ = size;
+  slide_.min_count = std::max(min_count_, top_floor_);
 }
 
 // Sets `slide_` to how the window has moved, or to the whole of it. False if nothing that the
 // tracker has is still in the window.
-inline bool Follower::fetch(bool whole) {
+[[gnu::always_inline]] inline bool Follower::fetch(bool whole) {
   slide_.records.clear();
   slide_.items.clear();
   const Count old_position = position_;
   const std::size_t old_size = size_;
   std::size_t arrived = 0;
-  const auto measure = [&](Count position, std::size_t size) {
-    position_ = position;
-    size_ = size;
+  const auto overlaps_at = [&](Count position, std::size_t size) {
+    measure(position, size);
     arrived = whole ? size : position - old_position;
     return whole || arrived < size;
   };
 
   bool overlaps = false;
   const bool done = window_.read([&](const Ring& ring) {
-    overlaps = measure(ring.position(), ring.size());
+    overlaps = overlaps_at(ring.position(), ring.size());
     if (!overlaps) return true;
-    if (arrived > kMaxRecordsUnderLock + ring.distinct_items() / kItemsCopiedPerRecord)
-      return false;
+    if (arrived > kMaxRecordsUnderLock) return false;
+    bool fits = true;
     ring.for_each_newest(arrived, [&](std::span<const Slot> record, bool follows_boundary) {
+      fits = fits && slide_.items.size() + record.size() <= kMaxItemsUnderLock;
+      if (!fits) return;
       add_record(slide_, record, follows_boundary, [&](Slot slot) { return ring.item(slot); });
     });
-    return true;
+    return fits;
   });
   if (!done) {
     const Snapshot snapshot = window_.snapshot();
-    overlaps = measure(snapshot.position, snapshot.size);
+    overlaps = overlaps_at(snapshot.position, snapshot.size);
     if (overlaps) add_newest(slide_, snapshot, arrived, meter_);
   }
   slide_.leaving = whole ? 0 : old_size + arrived - size_;
-  if (whole || size_ != old_size) slide_.min_count = min_count_for(plan_.query, size_);
   return overlaps;
 }
 
 Tracker* Follower::update() {
-  just_built_ = false;
-  meter_.start(chooser_.to_update(kMaxWindowSize));
-  if (chooser_.wants_yardstick(size_)) return nullptr;
-  if (!fetch(false) || !tracker_->can_reach(slide_.min_count)) {
+  building_ = false;
+  if (chooser_->wants_yardstick(size_)) return nullptr;
+  if (follows_bar_ && tracker_->bar() != bar_) follow_bar();
+  if (!fetch(false)) {
     drop(0);
     return nullptr;
   }
   if (slide_.records.empty() && slide_.leaving == 0) return tracker_.get();
+  if (!tracker_->can_follow(slide_)) [[unlikely]] {
+    const std::size_t moved = std::max(slide_.records.size(), slide_.leaving);
+    if (chooser_ == &tree_chooser_ || !seeder_.suits(slide_.min_count, moved) ||
+        tree_chooser_.wants_tracker(moved, size_)) {
+      drop(0);
+      return nullptr;
+    }
+    seed();
+    return if_whole();
+  }
   if (tracker_->changed()) {
     tracker_->clear_log();
     logging_ = false;
   }
-  meter_.allow(chooser_.to_update(scale()));
   tracker_->slide(slide_, logging_);
+  return if_whole();
+}
+
+// The floor moves only once the bar has clearly moved. Only the tree of repeats can go down.
+void Follower::follow_bar() {
+  bar_ = tracker_->bar();
+  const Count floor = floor_below(bar_, size_);
+  const Count slack = bar_ - floor;
+  const bool can_fall = window_.content() == Content::symbols || chooser_ == &closed_chooser_;
+  if (floor > top_floor_ + slack || (can_fall && floor + slack / 2 < top_floor_)) {
+    top_floor_ = floor;
+  }
+}
+
+// With fewer than `top` patterns above the floor, the rest may lie below it.
+inline Tracker* Follower::if_whole() {
+  if (top_floor_ > min_count_ && tracker_->bar() == 0) drop(building_ ? meter_.nanoseconds() : 0);
   return tracker_.get();
 }
 
 Tracker* Follower::build() {
+  if (mined_patterns_ > kMaxTrackedPatterns) return nullptr;
   const auto [position, size] =
       window_.read([](const Ring& ring) { return std::pair(ring.position(), ring.size()); });
-  const std::size_t moved = position - position_ + (std::max(size_, size) - size);
-  if (mined_patterns_ > kMaxTrackedPatterns || !chooser_.wants_tracker(moved, size)) return nullptr;
+  moved_ = position - position_ + (std::max(size_, size) - size);
+  building_ = true;
+  if (tree_chooser_.wants_tracker(moved_, size)) {
+    chooser_ = &tree_chooser_;
+    build_tree();
+  } else if (closed_chooser_.wants_tracker(moved_, size) &&
+             seeder_.suits(std::max(min_count_, top_floor_), moved_)) {
+    chooser_ = &closed_chooser_;
+    seed();
+  } else {
+    return nullptr;
+  }
+  return if_whole();
+}
 
-  just_built_ = true;
-  meter_.start(chooser_.to_build(moved, size, kMaxWindowSize));
+void Follower::build_tree() {
   if (window_.content() == Content::symbols) {
     tracker_ = make_repeat_tracker(plan_, budget_, meter_);
   } else {
@@ -129,29 +192,44 @@ Tracker* Follower::build() {
     tracker_ = make_itemset_tracker(plan_, budget_, meter_, threshold_may_fall);
   }
   fetch(true);
-  meter_.allow(chooser_.to_build(moved, size, scale()));
   tracker_->slide(slide_, false);
   slide_.records = Buffer<Slide::Record>(budget_);
   slide_.items = Buffer<Item>(budget_);
-  return tracker_.get();
 }
 
-void Follower::mined(const Summary& summary, double nanoseconds) {
-  chooser_.mined(nanoseconds, summary.size);
+void Follower::seed() {
+  meter_.start_clock();
+  tracker_.reset();
+  logging_ = false;
+  const Snapshot snapshot = window_.snapshot();
+  measure(snapshot.position, snapshot.size);
+  tracker_ = seeder_.seed(snapshot, slide_.min_count, mined_patterns_, allowance().nanoseconds);
+  slide_.records.clear();
+  slide_.items.clear();
+  slide_.leaving = 0;
+  tracker_->slide(slide_, false);
+  mined_patterns_ = tracker_->patterns();
+}
+
+void Follower::mined(const Summary& summary, Count bar, double nanoseconds) {
+  tree_chooser_.mined(nanoseconds, summary.size);
+  closed_chooser_.mined(nanoseconds, summary.size);
   mined_patterns_ = std::min(summary.patterns, kMaxTrackedPatterns + 1);
   if (tracker_ != nullptr) return;
   position_ = summary.position;
   size_ = summary.size;
+  min_count_ = summary.min_count;
+  if (follows_bar_) top_floor_ = floor_below(bar, size_);
 }
 
 bool Follower::abandon() {
-  if (tracker_ == nullptr) return false;
+  if (chooser_ == nullptr) return false;
   drop(meter_.nanoseconds());
   return true;
 }
 
 void Follower::drop(double wasted) {
-  chooser_.dropped(wasted);
+  std::exchange(chooser_, nullptr)->dropped(wasted);
   tracker_.reset();
   slide_ = Slide(budget_);
   logging_ = false;

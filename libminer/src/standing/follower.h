@@ -9,21 +9,28 @@
 #include "api/window_state.h"
 #include "query/tracker.h"
 #include "standing/chooser.h"
+#include "standing/ledger.h"
+#include "standing/seeder.h"
 
 namespace miner {
 
-/// Keeps a tracker level with a window, for as long as the chooser wants one.
+/// Keeps a tracker level with a window, for as long as its chooser wants one. The tree (of repeats
+/// or of itemsets) comes first. While that is paused, closed itemsets have a second way.
 class Follower {
  public:
-  /// All must outlive it.
-  Follower(const Window::State& window, const Plan& plan, Strategy strategy, Budget& budget);
+  /// All must outlive it. `ledger` shares the budget.
+  Follower(const Window::State& window, const Plan& plan, Strategy strategy, Budget& budget,
+           const Ledger& ledger);
 
   /// Brings the tracker up to date. Null says to mine anew. If it throws, call abandon().
-  Tracker* catch_up() { return tracker_ != nullptr ? update() : build(); }
+  Tracker* catch_up() {
+    meter_.start();
+    return tracker_ != nullptr ? update() : build();
+  }
 
-  /// The answer of a tracker that is up to date, before `top`.
+  /// The answer of a tracker that is up to date.
   [[nodiscard]] Summary summary() const {
-    return {position_, size_, slide_.min_count, tracker_->patterns()};
+    return {position_, size_, min_count_, tracker_->patterns()};
   }
 
   /// Whether the tracker's log holds all that has changed since start_log().
@@ -36,40 +43,59 @@ class Follower {
 
   /// A read has been answered from the tracker, which may now go.
   void answered() {
-    if (just_built_) {
-      chooser_.built(meter_.nanoseconds());
-    } else if (!chooser_.updated(meter_.nanoseconds(), meter_.timed())) {
+    const double time = meter_.nanoseconds();
+    if (chooser_ != &tree_chooser_) tree_chooser_.answered_otherwise(time);
+    if (building_) {
+      chooser_->built(time);
+    } else if (!chooser_->updated(time, meter_.timed())) {
       drop(0);
     }
   }
 
-  /// A read has been answered by mining anew.
-  void mined(const Summary& summary, double nanoseconds);
+  /// A read has been answered by mining anew. `bar` is as for Tracker::bar().
+  void mined(const Summary& summary, Count bar, double nanoseconds);
 
-  /// Gives up the tracker. False if there was none.
+  /// Gives up the tracker. False if there was none, nor one in the making.
   bool abandon();
 
  private:
   Tracker* update();
   Tracker* build();
+  void build_tree();
+  void seed();
   bool fetch(bool whole);
+  void measure(Count position, std::size_t size);
+  void follow_bar();
+  Tracker* if_whole();
   void drop(double wasted);
-  [[nodiscard]] Count scale() const;
+  [[nodiscard]] Allowance allowance() const;
 
   const Window::State& window_;
   const Plan& plan_;
   Budget& budget_;
-  Chooser chooser_;
+  const Ledger& ledger_;
   Meter meter_;
-  Slide slide_;
+  Seeder seeder_;
+  Chooser tree_chooser_;
+  Chooser closed_chooser_;
+  Chooser* chooser_ = nullptr;  // Of the tracker.
+
   std::unique_ptr<Tracker> tracker_;
-  bool just_built_ = false;
+  Slide slide_;
+  bool building_ = false;
   bool logging_ = false;
 
   // The window as the tracker has it or, without one, as it was last mined.
   Count position_ = 0;
   std::size_t size_ = 0;
+  Count min_count_ = 0;
+  std::size_t moved_ = 0;  // Before the last build.
   Count mined_patterns_ = 0;
+
+  // With `top`, a tracker has a threshold of its own, some way below the last pattern's count.
+  const bool follows_bar_;
+  Count bar_ = 0;
+  Count top_floor_ = 0;
 };
 
 }  // namespace miner

@@ -41,6 +41,11 @@ class Ledger {
   /// The distinct items of the set and of the report.
   [[nodiscard]] std::vector<Item> items() const;
 
+  /// About what it has charged to the budget.
+  [[nodiscard]] std::size_t bytes() const {
+    return stored_cells_ * sizeof(Item) + table_.size() * sizeof(Bucket);
+  }
+
  private:
   struct Bucket {
     const Item* items = nullptr;  // After its count and its length, in one of `pages_`.

@@ -12,6 +12,7 @@
 #include "query/rank.h"
 #include "standing/follower.h"
 #include "standing/ledger.h"
+#include "standing/loan.h"
 
 namespace miner {
 namespace {
@@ -23,31 +24,6 @@ constexpr std::size_t kPatternsPerCheck = 16'384;
 double nanoseconds_since(Clock::time_point start) {
   return std::chrono::duration<double, std::nano>(Clock::now() - start).count();
 }
-
-// Takes over what a search leaves charged, and refunds it when the read ends.
-class Loan {
- public:
-  explicit Loan(Budget& budget) : budget_(budget) {}
-  Loan(const Loan&) = delete;
-  ~Loan() { budget_.refund(bytes_); }
-
-  template <class Search>
-  auto cover(Search search) {
-    const std::size_t before = budget_.used();
-    try {
-      auto found = search();
-      bytes_ += budget_.used() - before;
-      return found;
-    } catch (...) {
-      bytes_ += budget_.used() - before;
-      throw;
-    }
-  }
-
- private:
-  Budget& budget_;
-  std::size_t bytes_ = 0;
-};
 
 // Makes an answer that owns its items. `viewed` holds them now, and long repeats share it.
 Patterns own(const Summary& summary, std::span<const Pattern> patterns, Count total_items,
@@ -76,43 +52,39 @@ class StandingQuery::State {
   State(std::shared_ptr<const Window::State> window, Query query, Strategy strategy)
       : window_(std::move(window)),
         query_(std::move(query)),
-        follower_(*window_, plan_, strategy, budget_) {}
+        follower_(*window_, plan_, strategy, budget_, ledger_) {}
 
   Patterns patterns() {
     return read(
         [&](Tracker& tracker) {
-          Listing listing = list(tracker);
-          if (query_.top == 0) sort_by_rank(listing.patterns, query_.order, budget_);
+          Buffer<Pattern> listed(budget_);
+          const std::span<const Item> viewed = list(tracker, listed);
+          sort_by_rank(listed, query_.order, budget_);
           return Loan(budget_).cover([&] {
-            return own(follower_.summary(), listing.patterns, listing.items, listing.viewed,
-                       budget_);
+            return own(follower_.summary(), listed, tracker.pattern_items(), viewed, budget_);
           });
         },
         [&] {
-          Loan loan(budget_);
-          const Clock::time_point start = Clock::now();
-          Patterns found = remine(loan, &Window::State::mine);
-          if (query_.top == 0 && !found.empty()) {
+          return mine([&](const Patterns& found) {
+            if (query_.top != 0 || found.empty()) return;
             // Patterns::rank() would know nothing of the limits.
             sort_by_rank({const_cast<Pattern*>(&found[0]), found.size()}, query_.order, budget_);
-          }
-          follower_.mined(found.summary(), nanoseconds_since(start));
-          return found;
+          });
         });
   }
 
   Summary count() {
     return read(
         [&](Tracker& tracker) {
-          Summary summary = follower_.summary();
-          if (query_.top != 0) summary.patterns = list(tracker).patterns.size();
-          return summary;
+          if (query_.top != 0) check_size(tracker);
+          return follower_.summary();
         },
         [&] {
+          if (query_.top != 0) return mine([](const Patterns&) {}).summary();
           Loan loan(budget_);
           const Clock::time_point start = Clock::now();
-          const Summary summary = remine(loan, &Window::State::count);
-          follower_.mined(summary, nanoseconds_since(start));
+          const Summary summary = search(loan, &Window::State::count);
+          follower_.mined(summary, 0, nanoseconds_since(start));
           return summary;
         });
   }
@@ -120,22 +92,24 @@ class StandingQuery::State {
   Changes changes() {
     const Summary summary = read(
         [&](Tracker& tracker) {
-          if (!follower_.logging()) return report_listed(tracker);
-          if (tracker.changed()) {
-            check_size(tracker.patterns(), tracker.pattern_items());
+          if (!follower_.logging()) [[unlikely]] {
+            Buffer<Pattern> listed(budget_);
+            list(tracker, listed);
+            ledger_.report_answer(listed);
+            follower_.start_log();
+          } else if (tracker.changed()) {
+            check_size(tracker);
             ledger_.report_difference(tracker.entered(), tracker.left());
             follower_.start_log();
           }
           return follower_.summary();
         },
         [&] {
-          Loan loan(budget_);
-          const Clock::time_point start = Clock::now();
-          const Patterns found = remine(loan, &Window::State::mine);
-          follower_.stop_log();
-          ledger_.report_answer({found.begin(), found.end()});
-          follower_.mined(found.summary(), nanoseconds_since(start));
-          return found.summary();
+          const auto report = [&](const Patterns& found) {
+            follower_.stop_log();
+            ledger_.report_answer({found.begin(), found.end()});
+          };
+          return mine(report).summary();
         });
     return {summary, ledger_.entered(), ledger_.left()};
   }
@@ -143,13 +117,6 @@ class StandingQuery::State {
   [[nodiscard]] std::vector<Item> items() const { return ledger_.items(); }
 
  private:
-  // A tracker's answer after `top`, and then in rank order.
-  struct Listing {
-    Buffer<Pattern> patterns;
-    std::span<const Item> viewed;
-    Count items = 0;
-  };
-
   // Answers from the tracker if it can, and by mining if not. A tracker only saves time, so it
   // gives way when memory is short, and is never the cause of an error.
   template <class Tracked, class Mined>
@@ -178,48 +145,37 @@ class StandingQuery::State {
     return mined();
   }
 
+  // Mines anew. What `use` does with the answer is part of the price.
+  template <class Use>
+  [[gnu::noinline]] Patterns mine(Use use) {
+    Loan loan(budget_);
+    const Clock::time_point start = Clock::now();
+    Patterns found = search(loan, &Window::State::mine);
+    use(found);
+    const bool has_bar = query_.top != 0 && found.size() == query_.top;
+    follower_.mined(found.summary(), has_bar ? found[found.size() - 1].count : 0,
+                    nanoseconds_since(start));
+    return found;
+  }
+
   template <class Answer>
-  Answer remine(Loan& loan,
-                Answer (Window::State::*search)(const Snapshot&, const Plan&, Budget&) const) {
+  Answer search(Loan& loan,
+                Answer (Window::State::*way)(const Snapshot&, const Plan&, Budget&) const) {
     const Snapshot snapshot = window_->snapshot();
     const Plan plan(query_, snapshot.size);
-    return loan.cover([&] { return (*window_.*search)(snapshot, plan, budget_); });
+    return loan.cover([&] { return (*window_.*way)(snapshot, plan, budget_); });
   }
 
-  Summary report_listed(Tracker& tracker) {
-    const Listing listing = list(tracker);
-    ledger_.report_answer(listing.patterns);
-    if (query_.top == 0) follower_.start_log();
-    Summary summary = follower_.summary();
-    summary.patterns = listing.patterns.size();
-    return summary;
+  std::span<const Item> list(Tracker& tracker, Buffer<Pattern>& out) {
+    check_size(tracker);
+    out.reserve(tracker.patterns());
+    return tracker.list(out);
   }
 
-  Listing list(Tracker& tracker) {
-    Listing listing{Buffer<Pattern>(budget_), {}, tracker.pattern_items()};
-    Buffer<Pattern>& patterns = listing.patterns;
-    if (query_.top == 0) check_size(tracker.patterns(), listing.items);
-    patterns.reserve(tracker.patterns());
-    listing.viewed = tracker.list(patterns);
-    if (query_.top == 0) return listing;
-
-    const auto last = patterns.begin() + std::min<Count>(query_.top, patterns.size());
-    std::size_t comparisons = 0;
-    std::partial_sort(patterns.begin(), last, patterns.end(), [&](const auto& a, const auto& b) {
-      if (++comparisons % kPatternsPerCheck == 0) budget_.check();
-      return ranks_before(a, b, query_.order);
-    });
-    patterns.erase(last, patterns.end());
-    listing.items = 0;
-    for (const Pattern& pattern : patterns) listing.items += pattern.items.size();
-    check_size(patterns.size(), listing.items);
-    return listing;
-  }
-
-  void check_size(Count patterns, Count items) {
+  void check_size(const Tracker& tracker) {
     plan_.size = follower_.summary().size;
     plan_.min_count = follower_.summary().min_count;
-    plan_.check_answer_size(patterns, items);
+    plan_.check_answer_size(tracker.patterns(), tracker.pattern_items());
   }
 
   std::shared_ptr<const Window::State> window_;
