@@ -20,7 +20,7 @@ class HostArena : public testing::Test {
   }
 
   W window;
-  Query query{.min_count = 14, .kind = Kind::closed};
+  Query query{.min_count = 22, .kind = Kind::closed};
   std::vector<std::pair<Items, Count>> expected;
 };
 using Windows = testing::Types<ItemsetWindow, RepeatWindow>;

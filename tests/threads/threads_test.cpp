@@ -110,7 +110,7 @@ TYPED_TEST(Threads, ASnapshotAnswersEveryQuestionForItsOwnMoment) {
 
 TYPED_TEST(Threads, ASearchGivesTheSameAnswerOnAnyNumberOfThreads) {
   const TypeParam window = this->dense_window();
-  for (Query query : queries(14)) {
+  for (Query query : queries(22)) {
     query.threads = 1;
     const auto serial = reference::listed(window.mine(query));
     query.threads = 0;
@@ -139,13 +139,13 @@ TYPED_TEST(Threads, AQueryOnOneThreadStaysOnTheCallers) {
 
 TYPED_TEST(Threads, WhatAVisitorThrowsEndsTheSearchAndReachesTheCaller) {
   const TypeParam window = this->dense_window();
-  const Count total = window.count({.min_count = 14}).patterns;
+  const Count total = window.count({.min_count = 22}).patterns;
   for (const Count last : {Count{1}, total / 2, total}) {
     Count seen = 0;
     const auto visit = [&](Pattern) {
       if (++seen >= last) throw std::range_error("enough");
     };
-    EXPECT_THROW(window.stream({.min_count = 14}, visit), std::range_error);
+    EXPECT_THROW(window.stream({.min_count = 22}, visit), std::range_error);
     EXPECT_EQ(seen, last);
   }
 }

@@ -18,7 +18,7 @@ std::shared_ptr<Window::State> make_state(Content content, WindowOptions options
 }
 
 std::shared_ptr<Window::State> copy_of(const Window::State& state) {
-  return std::make_shared<Window::State>(state.read([](const Ring& ring) { return ring; }));
+  return std::make_shared<Window::State>(state.copy());
 }
 
 [[noreturn]] void throw_missing_time() {

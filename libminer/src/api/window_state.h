@@ -41,7 +41,14 @@ class Window::State {
   [[nodiscard]] const WindowOptions& options() const { return ring_.options(); }
 
   [[nodiscard]] Snapshot snapshot() const {
-    return read([](const Ring& ring) { return ring.snapshot(); });
+    const RingLock::LongRead guard(lock_);
+    return ring_.snapshot();
+  }
+
+  /// A ring that shares this one's blocks, and so is only to be read.
+  [[nodiscard]] Ring copy() const {
+    const RingLock::LongRead guard(lock_);
+    return ring_;
   }
 
   /// Search a snapshot of this window, and count towards its statistics. What they charge to
