@@ -12,6 +12,8 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 Argument = str | int | float | Path
 
+BUILD = Path(__file__).resolve().parents[1] / "build"
+
 
 def best_of(work: Callable[[], T], runs: int = 5, seconds: float = 1.0) -> tuple[float, T]:
     """The least time of `runs` calls, or of fewer once `seconds` have passed, and the result."""

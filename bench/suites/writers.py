@@ -1,0 +1,59 @@
+"""What each output format adds to counting the same patterns, beside copying as many bytes."""
+
+import subprocess
+
+from harness import Argument, Bench, Table, best_of
+
+FORMATS = ("fimi", "spmf", "csv", "jsonl", "table")
+
+
+def printed_bytes(bench: Bench, *arguments: Argument) -> int:
+    with subprocess.Popen(bench.command("miner", arguments), stdout=subprocess.PIPE) as process:
+        return int(subprocess.check_output(["wc", "-c"], stdin=process.stdout))
+
+
+def copy_seconds(size: int) -> float:
+    """Copies `size` bytes, a piece at a time, between two buffers that stay in cache."""
+    source, target = memoryview(bytes(1 << 18)), memoryview(bytearray(1 << 18))
+
+    def copy() -> None:
+        for _ in range(size // len(source)):
+            target[:] = source
+
+    return best_of(copy)[0]
+
+
+def time_formats(bench: Bench, table: Table, name: str, *query: Argument) -> None:
+    counting, rows = bench.time_summary(*query)
+    for form in FORMATS:
+        seconds = bench.time_miner(*query, "--output", form)
+        size = printed_bytes(bench, *query, "--output", form)
+        per_row = (counting, seconds, copy_seconds(size))
+        table.row(name, rows, form, size / rows, *(1e9 * each / rows for each in per_row))
+
+
+def run(bench: Bench) -> None:
+    table = Table(
+        "Writers: nanoseconds a row, whole process, one thread, to /dev/null",
+        *("input", "rows", "format", "bytes a row", "counting", "printing", "copying the bytes"),
+    )
+    dense = bench.generated(
+        "dense.dat", "baskets", "--count", 2000, "--items", 60, "--length", 40, "--patterns", 50
+    )
+    for count in (200, 120):
+        query = (dense, "--min-count", count, "--threads", 1)
+        time_formats(bench, table, "closed sets", "itemsets", *query, "--kind", "closed")
+    for count in (600, 450):
+        query = (dense, "--min-count", count, "--threads", 1)
+        time_formats(bench, table, "rules", "rules", *query)
+
+    table = Table(
+        "A report at every slide: nanoseconds a report, whole process",
+        *("reports", "report", "format", "time"),
+    )
+    for reports in (500_000, 5_000_000):
+        stream = bench.generated(f"symbols{reports}.txt", "symbols", "--count", reports)
+        slide = ("repeats", stream, "--window", 3000, "--every", 1, "--min-count", 30)
+        for report, form in (("--changes", "fimi"), ("--changes", "jsonl"), ("--summary", "jsonl")):
+            seconds = bench.time_miner(*slide, report, "--output", form)
+            table.row(reports, report, form, 1e9 * seconds / reports)
