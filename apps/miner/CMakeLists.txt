@@ -17,6 +17,7 @@ find_package(ZLIB REQUIRED)
 file(GLOB parts CONFIGURE_DEPENDS */*.cpp)
 add_library(miner_app_parts STATIC ${parts})
 target_include_directories(miner_app_parts PUBLIC .)
+target_include_directories(miner_app_parts SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(miner_app_parts
   PUBLIC miner::miner fmt::fmt
   PRIVATE CLI11::CLI11 PkgConfig::utf8proc simdjson::simdjson Threads::Threads ZLIB::ZLIB)

@@ -211,6 +211,10 @@ void declare_input(Parser& parser, InputOptions& input, bool music) {
   parser.choice("--date-order", input.date_order,
                 {{"dmy", DateOrder::dmy}, {"mdy", DateOrder::mdy}, {"ymd", DateOrder::ymd}},
                 "How to read 01/02/03");
+  parser.choice(
+      "--time-unit", input.time_unit,
+      {{"s", TimeUnit::seconds}, {"ms", TimeUnit::milliseconds}, {"days", TimeUnit::days}},
+      "Of times that are numbers");
   parser.choice("--incomplete", input.skip_incomplete, {{"error", false}, {"skip", true}},
                 "For a row without its time or group");
   parser.option("--separator", "CHAR", "Between cells, where the text does not tell: ';' or tab",
@@ -264,7 +268,6 @@ void declare_limits(Parser& parser, ReplayOptions& options) {
   parser.option("--max-memory", "SIZE", "For one query, beyond the window (1G)",
                 [&](const auto& text) { limits.max_memory = parse_size("--max-memory", text); });
   parser.option("--timeout", "DURATION", "For one report (none)", [&](const auto& text) {
-    constexpr Time kCentury = kMaxTime / 100;  // Still fits nanoseconds.
     limits.timeout =
         std::chrono::microseconds(std::min(parse_duration("--timeout", text, 0), kCentury));
   });

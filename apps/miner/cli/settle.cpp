@@ -83,6 +83,7 @@ void check_pairs(const Given& given) {
                                                             {"--gap", "--group"},
                                                             {"--lateness", "--time"},
                                                             {"--date-order", "--time"},
+                                                            {"--time-unit", "--time"},
                                                             {"--pace", "--live"},
                                                             {"--same-input", "--resume"},
                                                             {"--checkpoint-every", "--checkpoint"},

@@ -12,6 +12,9 @@ inline constexpr Time kSecond = 1'000'000;
 /// No time or duration is further from 0, so a few can be added without overflow.
 inline constexpr Time kMaxTime = kSecond * 86'400 * 366 * 10'000;
 
+/// As good as for ever, and still fits a clock that counts nanoseconds.
+inline constexpr Time kCentury = kMaxTime / 100;
+
 /// What a window is filled with.
 enum class Content { records, symbols };
 
@@ -36,6 +39,9 @@ constexpr bool has_columns(Format format) {
 /// How a date such as 01/02/03 is read.
 enum class DateOrder { unknown, dmy, mdy, ymd };
 
+/// What a time that is a plain number counts. Days are a spreadsheet's.
+enum class TimeUnit { unknown, seconds, milliseconds, days };
+
 struct InputOptions {
   std::string path{};
   Content content = Content::records;
@@ -52,6 +58,7 @@ struct InputOptions {
   Time gap = 0;
   Time lateness = 0;
   DateOrder date_order = DateOrder::unknown;
+  TimeUnit time_unit = TimeUnit::unknown;
   bool skip_incomplete = false;  ///< Rows that lack their time or group.
 };
 

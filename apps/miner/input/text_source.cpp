@@ -105,6 +105,18 @@ std::string_view TextSource::take_lines(std::string_view other_stops) {
   }
 }
 
+std::string_view TextSource::take_line() {
+  std::size_t searched = 0;
+  std::size_t end = 0;
+  while ((end = text().find('\n', searched)) == std::string_view::npos) {
+    searched = text().size();
+    if (!fill()) return {};
+  }
+  const std::string_view line = text().substr(0, end + 1);
+  consume(line.size());
+  return line;
+}
+
 std::string_view TextSource::sample() {
   constexpr std::size_t kSampleBytes = std::size_t{1} << 20;
   constexpr std::size_t kSampleLines = 100;

@@ -48,6 +48,9 @@ class TextSource {
   /// `other_stops`. Empty at the end of the input.
   std::string_view take_lines(std::string_view other_stops = {});
 
+  /// The same for one line, with its end.
+  std::string_view take_line();
+
   /// The first whole lines, not consumed: enough to tell a layout by, or what a slow pipe has sent.
   std::string_view sample();
 

@@ -26,12 +26,17 @@ std::unique_ptr<Kind> load_window(Decoder& decoder, const WindowOptions& options
 
 Replay::Replay(const ReplayOptions& options, const Labels& labels, const Catalog* catalog,
                Reporter& reporter)
-    : options_(options),
-      labels_(labels),
-      catalog_(catalog),
-      reporter_(reporter),
-      drop_keys_at_(kKeptKeys) {
-  if (!options.output.keyed) add_lane(0);
+    : options_(options), labels_(labels), catalog_(catalog), reporter_(reporter) {
+  clear();
+}
+
+void Replay::clear() {
+  lanes_.clear();
+  last_lane_ = nullptr;
+  drop_keys_at_ = kKeptKeys;
+  position_ = 0;
+  now_.reset();
+  if (!options_.output.keyed) add_lane(0);
 }
 
 void Replay::take(const Batch& batch, std::size_t skip, const std::function<void()>& pause) {
@@ -253,6 +258,8 @@ void Replay::save_windows(Encoder& encoder) const {
     if (options_.output.keyed) encoder.item(key);
     encoder.list<std::byte>(lane.window().save());
     if (lane.songs) encoder.list<std::byte>(lane.songs->save());
+    encoder.flag(lane.reported_position == lane.position);
+    encoder.time(lane.reported_time);
   }
 }
 
@@ -273,6 +280,8 @@ void Replay::load_windows(Decoder& decoder) {
     if (lane.songs) lane.songs = load_window<ItemsetWindow>(decoder, options_.window);
     lane.position = lane.window().position();
     lane.next_report = next_report_after(lane.position);
+    if (decoder.flag()) lane.reported_position = lane.position;
+    lane.reported_time = decoder.time();
   }
 }
 
@@ -283,9 +292,6 @@ void Replay::save_reports(Encoder& encoder) const {
     if (options_.output.keyed) encoder.item(key);
     encoder.flag(lane.reported_any);
     encoder.flag(lane.reported_empty);
-    encoder.flag(lane.reported_position.has_value());
-    encoder.number(lane.reported_position.value_or(0));
-    encoder.time(lane.reported_time);
     lane.change_log.save(encoder);
   }
 }
@@ -296,10 +302,6 @@ void Replay::load_reports(Decoder& decoder) {
     Lane& lane = lanes_.contains(key) ? lanes_.at(key) : add_lane(key);
     lane.reported_any = decoder.flag();
     lane.reported_empty = decoder.flag();
-    const bool at_position = decoder.flag();
-    const Count position = decoder.number();
-    if (at_position) lane.reported_position = position;
-    lane.reported_time = decoder.time();
     lane.change_log.load(decoder);
     if (!options_.output.changes) lane.change_log = {};
   }

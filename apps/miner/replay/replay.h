@@ -36,7 +36,8 @@ class Replay {
   /// Records or symbols taken, for all keys.
   [[nodiscard]] Count position() const { return position_; }
 
-  [[nodiscard]] std::optional<Time> now() const { return now_; }
+  /// Starts afresh. Only before the first report.
+  void clear();
 
   void mark(Marks& marks) const;
 
@@ -73,7 +74,7 @@ class Replay {
 
   std::unordered_map<Item, Lane> lanes_;
   Lane* last_lane_ = nullptr;
-  std::size_t drop_keys_at_;
+  std::size_t drop_keys_at_ = 0;
   Count position_ = 0;
   Count resumed_at_ = 0;  ///< A run that takes nothing still reports.
   Time first_time_ = 0;

@@ -5,6 +5,6 @@
 namespace miner::app {
 
 /// Replays the input from its start, or from a checkpoint, to its end.
-void run(ReplayOptions options);
+void run(const ReplayOptions& options);
 
 }  // namespace miner::app
