@@ -1,0 +1,201 @@
+"""Each reader, on clean files, on files as people save them, and on broken ones."""
+
+import gzip
+import json
+import random
+
+import pytest
+import reference
+from reference import counts
+
+ALL = ["--min-count", 1]
+ORDERS = "order,item\n1,tea\n1,crème brûlée\n2,tea\n2,crème brûlée\n3,tea\n"
+ORDERS_QUERY = ["--item", "item", "--group", "order", *ALL]
+ORDERS_COUNTS = {"tea": 3, "crème brûlée": 2, "crème brûlée tea": 2}
+
+
+def found(miner, command, content, *options, name="in.txt"):
+    return counts(miner.jsonl(command, miner.file(name, content), *ALL, *options))
+
+
+def test_words_of_any_length_survive_the_seams_between_blocks_and_reads(miner):
+    rng = random.Random(1)
+    words = ["".join(rng.choices("abé1", k=size)) for size in [*range(1, 20), 55, 56, 64, 200]]
+    blanks = [" ", " ", "\t", "  ", " " * 70]
+    records = [rng.choices(words, k=rng.randrange(6)) for _ in range(6000)]
+    text = "".join(
+        rng.choice(["", " "])
+        + "".join(word + rng.choice(blanks) for word in record)[: rng.choice([-1, None])]
+        + rng.choice(["\n", "\r\n", "\r"])
+        for record in records
+    )
+    for command, format_name, expected in [
+        ("itemsets", "words", reference.itemsets(records, 1, 2)),
+        ("repeats", "sequences", reference.repeats(records, 1, 2)),
+        ("repeats", "words", reference.repeats([sum(records, [])], 1, 2)),
+    ]:
+        query = [command, miner.file("in.txt", text), "--format", format_name, "--max-length", 2]
+        lines = reference.printed(miner.jsonl(*query, *ALL), command)
+        assert {line[3]: line[4] for line in lines} == expected
+        size = sum(map(len if command == "repeats" else bool, records))
+        assert {line[0] for line in lines} == {size}
+
+
+def test_labels_are_text(miner):
+    assert found(miner, "itemsets", "1\n01\n1.0\n4000000000\nA\na a") == dict.fromkeys(
+        ["1", "01", "1.0", "4000000000", "A", "a"], 1
+    )
+
+
+def test_lines_and_characters_are_symbols(miner):
+    lines = found(miner, "repeats", " a b \n\nc\r\n", "--format", "lines")
+    assert lines == {"a b": 1, "c": 1, "a b c": 1}
+    assert found(miner, "repeats", "é\r\né\n", "--format", "chars") == {"é": 2, "é é": 1}
+
+
+def test_fasta_ignores_case_and_line_ends_but_not_records(miner):
+    text = ">one\na\nC\n>two AC\nAc\n"
+    assert found(miner, "repeats", text, name="in.FA") == {"A": 2, "C": 2, "A C": 2}
+    assert found(miner, "repeats", text, "--with", "c", name="in.fa") == {"C": 2, "A C": 2}
+    assert "line 2" in miner.error(1, "repeats", miner.file("in.fa", ">x\nAC7\n"))
+
+
+def test_spmf_has_names_comments_and_separators(miner):
+    text = "@CONVERTED_FROM_TEXT\n@ITEM=1=green tea\n# note\n1 2\n% note\n1\n"
+    assert found(miner, "itemsets", text, "--format", "spmf") == {
+        "green tea": 2,
+        "2": 1,
+        "2 green tea": 1,
+    }
+    sequences = found(miner, "repeats", "1 -1 2 -1 -2\n1 -1 -2\n", name="in.spmf")
+    assert sequences == {"1": 2, "2": 1, "1 2": 1}
+    assert "line 1" in miner.error(1, "repeats", "-", "--format", "spmf", stdin="1 2 -1 -2\n")
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_baskets_skip_empty_cells_and_keep_quoted_ones(miner, separator):
+    text = '"x, y"~ whole milk ~~\n~~\n"say ""hi"""~whole milk\n'.replace("~", separator)
+    assert found(miner, "itemsets", text, "--format", "baskets", "--max-length", 1) == {
+        "x, y": 1,
+        "whole milk": 2,
+        'say "hi"': 1,
+    }
+
+
+def test_baskets_with_two_likely_separators_are_refused(miner):
+    query = ["itemsets", "-", "--format", "baskets"]
+    assert "--separator" in miner.error(1, *query, stdin="a,b;c\nd;e,f\n")
+    assert "a,b" in counts(miner.jsonl(*query, "--separator", ";", stdin="a,b;c\nd;e,f\n"))
+
+
+def test_onehot_counts_a_row_of_false_cells(miner):
+    text = ",tea,milk\n0,1,TRUE\n1,0,false\n,,\n2,yes,\n"
+    lines = miner.jsonl("itemsets", "-", "--format", "onehot", *ALL, stdin=text)
+    assert counts(lines) == {"tea": 2, "milk": 1, "milk tea": 1}
+    assert lines[0]["position"] == 3
+    assert '"id"' in miner.error(1, "itemsets", "-", "--format", "onehot", stdin="id,a\n7,1\n")
+
+
+def test_a_table_names_each_cell_by_its_column(miner):
+    text = "Survey;;\n\nday;size;colour\n2024-01-01;S;red\n2024-01-02;S;\n"
+    expected = {"size=S": 2, "colour=red": 1, "colour=red size=S": 1}
+    assert found(miner, "itemsets", text, "--format", "table", "--time", "day") == expected
+    assert found(miner, "itemsets", text, "--format", "table")["size=S"] == 2
+
+
+SAVED_AS = {
+    "clean": ORDERS,
+    "semicolons": ORDERS.replace(",", ";"),
+    "tabs": ORDERS.replace(",", "\t"),
+    "a separator line": "sep=:\n" + ORDERS.replace(",", ":"),
+    "a byte-order mark and CRLF": "\ufeff" + ORDERS.replace("\n", "\r\n"),
+    "a title": "Orders, March\n\n" + ORDERS.replace(",", ";"),
+    "empty rows": ORDERS.replace("\n", "\n,\n\n"),
+    "header case": ORDERS.replace("order,item", "Order , ITEM"),
+    "padding": ORDERS.replace(",", " ,\u00a0"),
+    "quotes": '"' + ORDERS.replace(",", '","').replace("\n", '"\n"')[:-1],
+    "no last line end": ORDERS[:-1],
+    "joined files": ORDERS.replace("3,", "order,item\n3,"),
+    "sorted by item": "order,item\n1,crème brûlée\n2,crème brûlée\n1,tea\n2,tea\n3,tea\n",
+    "gzip": gzip.compress(ORDERS.encode()),
+    "two gzip members": gzip.compress(ORDERS[:20].encode()) + gzip.compress(ORDERS[20:].encode()),
+    "JSON Lines": "\n".join(
+        json.dumps({"x": {"item": 0}, "Item": row[2:], "order": int(row[0])})
+        for row in ORDERS.splitlines()[1:]
+    ),
+    "JSON arrays": '{"order":1,"item":["tea","crème brûlée"]}\n\n{"order":2,"item":null}\n'
+    '{"order":"2","item":["tea","crème brûlée"]}\n{"order":3,"item":"tea"}\n{}',
+}
+
+
+@pytest.mark.parametrize("way", SAVED_AS)
+def test_a_file_gives_one_answer_however_it_was_saved(miner, way):
+    path = miner.file("in.csv", SAVED_AS[way])
+    assert counts(miner.jsonl("itemsets", path, *ORDERS_QUERY)) == ORDERS_COUNTS
+    if way != "sorted by item":
+        piped = miner.jsonl("itemsets", "-", *ORDERS_QUERY, stdin=SAVED_AS[way])
+        assert counts(piped) == ORDERS_COUNTS
+
+
+@pytest.mark.parametrize("encoding", ["windows-1252", "utf-16"])
+def test_another_encoding_is_refused_until_it_is_named(miner, encoding):
+    query = ["itemsets", miner.file("in.csv", ORDERS.encode(encoding)), *ORDERS_QUERY]
+    assert "--encoding" in miner.error(1, *query)
+    assert counts(miner.jsonl(*query, "--encoding", encoding)) == ORDERS_COUNTS
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("order,product\n1,tea\n", ["line 1", '"item"', "order,product"]),
+        ("order,item,item\n1,a,b\n", ["line 1", "two columns"]),
+        ("order,item\n1,a\n2,b,c\n", ["line 3", "3 cells"]),
+        ('order,item\n1,"a\nb"\n2,"c\n3,d\n', ["line 4", "quote"]),
+        ("order,item\n" + "1,a\n" * 50_000 + "2,b,c\n", ["line 50002"]),
+        ('{"order":1,"item":"a"}\n{"order":2,"item":\n', ["line 2", "JSON"]),
+        ('{"order":1,"item":"a"}{"order":2,"item":"b"}\n', ["line 1", "follows"]),
+        ('{"order":1,"item":{"id":1}}\n', ["line 1", "object"]),
+        ('{"order":1,"product":"a"}\n', ['"item"', "product"]),
+        ('[{"order":1,"item":"a"}]\n', ["line 1", "JSON Lines"]),
+        (gzip.compress(ORDERS.encode())[:-5], ["cut short"]),
+        (gzip.compress(ORDERS.encode())[:-8] + bytes(8), ["damaged"]),
+    ],
+    ids=range(12),
+)
+def test_a_broken_file_is_refused_with_its_name_line_and_cause(miner, content, words):
+    done = miner.run("itemsets", miner.file("in.csv", content), *ORDERS_QUERY, status=1)
+    assert done.stdout == ""
+    assert all(word in done.stderr for word in ["in.csv", *words]), done.stderr
+
+
+def test_a_csv_file_of_unstated_shape_shows_its_first_row_and_the_choices(miner):
+    message = miner.error(2, "itemsets", miner.file("in.csv.gz", gzip.compress(ORDERS.encode())))
+    assert all(word in message for word in ["order,item", "--item", "baskets", "onehot", "table"])
+
+
+def test_a_message_shows_a_terminal_escape_as_text(miner):
+    assert "\x1b" not in miner.error(1, "itemsets", "-", "--item", "x", stdin="a\x1b[2J,b\n")
+
+
+def test_a_line_or_a_record_past_its_limit_is_refused(miner):
+    assert "16 MiB" in miner.error(3, "itemsets", "-", stdin="a" * (17 << 20))
+    wide = "a\n" + "b " * 1_000_001
+    assert "line 2" in miner.error(3, "itemsets", "-", stdin=wide)
+
+
+def test_a_stream_of_symbols_may_run_on_one_line(miner):
+    [line] = miner.jsonl("repeats", "-", "--window", 2, "--summary", stdin="abcdefgh " * 2_000_000)
+    assert line["position"] == 2_000_000
+
+
+def test_a_group_is_too_wide_only_by_its_distinct_items(miner):
+    text = "order,item\n" + "1,a\n" * 1_000_001
+    assert counts(miner.jsonl("itemsets", "-", *ORDERS_QUERY, stdin=text)) == {"a": 1}
+
+
+@pytest.mark.parametrize(
+    "options", [[], ["--item", "a"], ["--format", "table"], ["--format", "baskets"]]
+)
+def test_an_empty_input_is_an_empty_window(miner, options):
+    [line] = miner.jsonl("itemsets", "-", "--summary", *options)
+    assert (line["position"], line["patterns"]) == (0, 0)
