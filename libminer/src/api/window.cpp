@@ -46,6 +46,11 @@ Patterns Window::mine(const Query& query) const {
 }
 
 Summary Window::count(const Query& query) const {
+  if (query.top != 0 && query.limits.max_patterns != 0) {
+    Query unbound = query;  // The first K are gathered, but as working memory.
+    unbound.limits.max_patterns = 0;
+    return count(unbound);
+  }
   return ask(*state_, query, [&](const Snapshot& snapshot, const Plan& plan, Budget& budget) {
     return state_->count(snapshot, plan, budget);
   });

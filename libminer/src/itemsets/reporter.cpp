@@ -60,6 +60,7 @@ bool Reporter::emit(LabelSet set, std::uint32_t count) {
   Item* const items = items_.data();
   for (std::size_t i = 0; i < set.size; ++i) items[i] = by_label[set.labels[i]];
   work_.effort += 8 + set.size;
+  work_.output += 2 + set.size;
   return sink_.add({items, set.size}, count);
 }
 

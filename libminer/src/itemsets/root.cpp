@@ -15,23 +15,25 @@ namespace {
 
 class RootBuilder {
  public:
-  RootBuilder(const Snapshot& snapshot, const Plan& plan, Budget& budget, Arena& arena,
+  RootBuilder(const Snapshot& snapshot, const Plan& plan, Budget& budget,
               Database& database)
       : snapshot_(snapshot),
         plan_(plan),
         budget_(budget),
-        arena_(arena),
+        arena_(database.arena),
         database_(database),
         counts_(snapshot.counts.begin(), snapshot.counts.end(), budget),
         slots_(budget) {}
 
-  std::optional<Node> build(std::uint32_t min_count, bool ordered) {
+  std::optional<Node> build(unsigned attempt, bool ordered) {
     root_.count = snapshot_.size;
     if (!plan_.with.empty()) select_records();
-    if (root_.count < min_count) return std::nullopt;
+    if (root_.count < plan_.min_count) return std::nullopt;
     for (const Slot slot : snapshot_.slots_of(plan_.without)) {
       if (slot != ItemTable::kNone) counts_[slot] = 0;
     }
+    const auto min_count = static_cast<std::uint32_t>(std::max(plan_.min_count, guess_for_top(attempt)));
+    database_.min_count = min_count;
     find_items(min_count, ordered);
     if (root_.candidates == 0) return root_;
     if (cheapest_form(shape(min_count), false) == Form::wide) {
@@ -67,6 +69,23 @@ class RootBuilder {
       ++root_.count;
       for (const Slot slot : record) ++counts_[slot];
     });
+  }
+
+  // The count of the Kth item is reached by K itemsets. Where they must be longer, it is a guess.
+  // One that is too low costs little, since the floor rises as the search goes.
+  [[nodiscard]] Count guess_for_top(unsigned attempt) const {
+    constexpr unsigned kHalvingsPerAttempt = 2;
+    const Count top = plan_.query.top;
+    const std::size_t given = plan_.with.size();
+    const std::size_t added = std::max(plan_.min_length, given + 1) - given;
+    if (top == 0 || plan_.query.kind == Kind::maximal || top > counts_.size() / added ||
+        top * added + given > counts_.size()) {
+      return 0;
+    }
+    Buffer<std::uint32_t> counts = counts_;
+    const auto kth = counts.begin() + static_cast<std::ptrdiff_t>(top * added + given - 1);
+    std::nth_element(counts.begin(), kth, counts.end(), std::greater<>());
+    return Count{*kth} >> kHalvingsPerAttempt * (attempt + (added > 1 ? 1 : 0));
   }
 
   void find_items(std::uint32_t min_count, bool ordered) {
@@ -193,9 +212,8 @@ class RootBuilder {
 
 }  // namespace
 
-std::optional<Node> make_root(const Snapshot& snapshot, const Plan& plan, std::uint32_t min_count,
-                              bool ordered, Budget& budget, Arena& arena, Database& database) {
-  return RootBuilder(snapshot, plan, budget, arena, database).build(min_count, ordered);
+std::optional<Node> make_root(const Snapshot& snapshot, const Plan& plan, unsigned attempt, bool ordered, Budget& budget, Database& database) {
+  return RootBuilder(snapshot, plan, budget, database).build(attempt, ordered);
 }
 
 }  // namespace miner::itemsets

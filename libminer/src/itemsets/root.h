@@ -8,9 +8,8 @@
 
 namespace miner::itemsets {
 
-/// Fills `database` and returns the root, in `arena`; or nothing if no itemset can reach
-/// `min_count`. Items are put in Query::order only if `ordered`.
-std::optional<Node> make_root(const Snapshot& snapshot, const Plan& plan, std::uint32_t min_count,
-                              bool ordered, Budget& budget, Arena& arena, Database& database);
+/// Fills `database` and returns the root; or nothing if no itemset can be frequent. Each further
+/// `attempt` guesses a lower threshold for `top`. Items are put in Query::order only if `ordered`.
+std::optional<Node> make_root(const Snapshot& snapshot, const Plan& plan, unsigned attempt, bool ordered, Budget& budget, Database& database);
 
 }  // namespace miner::itemsets

@@ -15,6 +15,7 @@
 #include <algorithm>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "itemsets/costs.h"
 #include "itemsets/list_form.h"
@@ -30,57 +31,74 @@ namespace {
 constexpr std::uint64_t kEffortPerNode = 24;
 constexpr std::uint64_t kEffortPerPoll = 20'000;
 
-// The nodes that a job made. Its forks read them, and so keep them alive.
-struct Nodes {
-  Nodes(Budget& budget, std::shared_ptr<const void> ancestors)
-      : arena(budget), earlier(std::move(ancestors)) {}
+// Later children have more candidates. Their output stays about level for this share of those before.
+constexpr std::uint64_t kSteadyOneIn = 8;
 
-  Arena arena;
-  std::shared_ptr<const void> earlier;
+// A node on the path from the root.
+struct Step {
+  Node node;
+  Arena::Mark mark;  // Past the node's own memory.
+
+  // What its children have cost foretells what the next will.
+  std::uint64_t counts_before;
+  std::uint64_t heaviest;  // The most columns counted under one child so far.
+  std::uint64_t output_before;
+  std::uint64_t last_output;  // Of the last child that had children.
 };
 
-// One job: the walk below one node.
+// Where a job starts: a path, and for each step of it the arena that holds its node.
+struct Start {
+  std::shared_ptr<const Database> database;
+  std::vector<Step> path;
+  std::vector<std::shared_ptr<const Arena>> arenas;
+};
+
+// One job: the walk through the children that are left along a path.
 class Walk {
  public:
-  Walk(Sink& sink, std::shared_ptr<const Database> database, std::shared_ptr<const void> ancestors)
+  Walk(Sink& sink, const Start& start)
       : sink_(sink),
         plan_(sink.plan()),
-        database_(std::move(database)),
-        nodes_(std::make_shared<Nodes>(sink.budget(), std::move(ancestors))),
-        work_(plan_, sink.budget(), nodes_->arena, *database_),
+        start_(start),
+        arena_(std::make_shared<Arena>(sink.budget())),
+        work_(plan_, sink.budget(), *arena_, *start.database),
         reporter_(work_, sink),
         lists_(work_),
         wide_(work_),
         narrow_(work_),
         repacker_(work_),
-        taken_(database_->columns + 1, sink.budget()),
-        path_(sink.budget()) {
+        taken_(start.database->columns + 1, sink.budget()),
+        path_(start.path.size() + 16, sink.budget()),
+        inherited_(start.path.size()) {
+    std::copy(start.path.begin(), start.path.end(), path_.begin());
     follow_floor();
   }
 
   void from_root(Node root) {
     if (root.candidates == 0) return report_leaf(root, false);
-    if (settle(root, 0)) below(root);
+    if (!settle(root, 0)) return;
+    path_[0] = {root, work_.arena.mark()};
+    from(0);
   }
 
-  /// Visits the children of `start` that are still to be visited.
-  void below(const Node& start) {
-    path_.resize(16);
-    path_[0] = {start, work_.arena.mark()};
-    for (std::size_t depth = 0;;) {
+  void from(std::size_t depth) {
+    while (true) {
       Step& step = path_[depth];
       if (step.node.next == step.node.end) {
-        if (depth-- == 0) break;
-        Step& parent = path_[depth];
+        if (depth == 0) break;
+        Step& parent = path_[depth - 1];
         parent.heaviest = std::max(parent.heaviest, work_.column_counts - step.counts_before);
+        parent.last_output = work_.output - step.output_before;
+        inherited_ = std::min(inherited_, depth--);
         continue;
       }
       work_.arena.rewind(step.mark);
       Step& child = path_[depth + 1];
       child.counts_before = work_.column_counts;
+      child.output_before = work_.output;
       if (visit(step, child.node)) {
         child.mark = work_.arena.mark();
-        child.heaviest = 0;
+        child.heaviest = child.last_output = 0;
         if (++depth + 1 == path_.size()) path_.resize(2 * path_.size());
       }
       if ((work_.effort += kEffortPerNode) >= next_poll_) poll(depth);
@@ -89,16 +107,9 @@ class Walk {
   }
 
  private:
-  struct Step {
-    Node node;
-    Arena::Mark mark;  // Past the node's own memory.
-    std::uint64_t counts_before;
-    std::uint64_t heaviest;  // The most columns counted under one child so far.
-  };
-
   // With `top` the floor rises. What is maximal is still judged by the query's own threshold.
   void follow_floor() {
-    floor_ = static_cast<std::uint32_t>(sink_.floor());
+    floor_ = std::max(static_cast<std::uint32_t>(sink_.floor()), work_.database.min_count);
     work_.min_count = work_.kind == Kind::maximal ? plan_.min_count : floor_;
   }
 
@@ -236,29 +247,49 @@ class Walk {
     }
   }
 
-  // If a thread is idle, gives it the later half of the children left nearest the root. Nothing is
-  // then left above them, so this job never again rewinds over what the fork reads.
+  // If a thread is idle, gives it the later half of the children left nearest the root. But a fork
+  // gets only so far ahead of a callback, so then this job keeps no more than that much output.
   void poll(std::size_t depth) {
     next_poll_ = work_.effort + kEffortPerPoll;
     if (!sink_.poll()) return;
+    const std::uint64_t lead = sink_.lead();
+    bool has_more = false;
     for (std::size_t level = 0; level <= depth; ++level) {
-      Node& node = path_[level].node;
-      const std::uint32_t kept = (node.end - node.next) / 2;
-      if (node.next == node.end || (level == depth && kept == 0)) continue;
-      Node half = node;
-      half.next = node.end = node.next + kept;
-      lent_ = path_[level].mark;
-      sink_.fork([half, database = database_,
-                  ancestors = level == 0 && lent_.blocks == 0 ? nodes_->earlier : nodes_](
-                     Sink& sink) { Walk(sink, database, ancestors).below(half); });
+      const Step& step = path_[level];
+      const std::uint32_t left = step.node.end - step.node.next;
+      has_more = has_more || left != 0;
+      const std::uint64_t output =
+          level == depth ? 0 : std::max(step.last_output, work_.output - path_[level + 1].output_before);
+      if (!has_more || output > lead) continue;
+      std::uint64_t kept = left / 2;
+      if (lead != Sink::kAnyLead) {
+        kept = std::min({kept, lead / (output + 1), 1 + std::uint64_t{step.node.next} / kSteadyOneIn});
+      }
+      if (level < depth || kept != 0) fork(level, static_cast<std::uint32_t>(kept));
       return;
     }
   }
 
+  // Gives away all that is left down to `level`, but for the next `kept` children there. Nothing is
+  // then left above those, so this job never again rewinds over what the fork reads.
+  void fork(std::size_t level, std::uint32_t kept) {
+    Start rest{start_.database, {path_.data(), path_.data() + level + 1}, {}};
+    rest.path.back().node.next += kept;
+    for (std::size_t i = 0; i <= level; ++i) {
+      rest.arenas.push_back(i < inherited_ ? start_.arenas[i] : arena_);
+      rest.path[i].mark = {};
+      rest.path[i].counts_before = 0;
+      rest.path[i].output_before -= work_.output;
+      path_[i].node.end = path_[i].node.next + (i == level ? kept : 0);
+    }
+    lent_ = path_[level].mark;
+    sink_.fork([rest = std::move(rest), level](Sink& sink) { Walk(sink, rest).from(level); });
+  }
+
   Sink& sink_;
   const Plan& plan_;
-  std::shared_ptr<const Database> database_;
-  std::shared_ptr<Nodes> nodes_;
+  const Start& start_;
+  std::shared_ptr<Arena> arena_;
   Workspace work_;
   Reporter reporter_;
   ListForm lists_;
@@ -267,24 +298,29 @@ class Walk {
   Repacker repacker_;
   Buffer<std::uint32_t> taken_;
   Buffer<Step> path_;
+  std::size_t inherited_;  // The steps of the path that are still those of the start.
   Arena::Mark lent_;  // Forks read the arena up to here.
   std::uint32_t floor_ = 0;
   std::uint64_t next_poll_ = kEffortPerPoll;
 };
+
+void search(const Snapshot& snapshot, unsigned attempt, Sink& sink) {
+  const auto database = std::make_shared<Database>(sink.budget());
+  const std::optional<Node> root =
+      make_root(snapshot, sink.plan(), attempt, !sink.counting(), sink.budget(), *database);
+  if (!root) return;
+  if (database->min_count > sink.plan().min_count) {
+    sink.retry_if_short([&snapshot, attempt](Sink& next) { search(snapshot, attempt + 1, next); });
+  }
+  const Start start{database, {}, {}};
+  Walk(sink, start).from_root(*root);
+}
 
 }  // namespace
 }  // namespace miner::itemsets
 
 namespace miner {
 
-void search_itemsets(const Snapshot& snapshot, Sink& sink) {
-  using namespace itemsets;
-  const auto database = std::make_shared<Database>(sink.budget());
-  const auto arena = std::make_shared<Arena>(sink.budget());
-  const std::optional<Node> root =
-      make_root(snapshot, sink.plan(), static_cast<std::uint32_t>(sink.floor()), !sink.counting(),
-                sink.budget(), *arena, *database);
-  if (root) Walk(sink, database, arena).from_root(*root);
-}
+void search_itemsets(const Snapshot& snapshot, Sink& sink) { itemsets::search(snapshot, 0, sink); }
 
 }  // namespace miner

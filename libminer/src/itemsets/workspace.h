@@ -13,7 +13,10 @@ namespace miner::itemsets {
 
 /// What all jobs of one search read.
 struct Database {
-  explicit Database(Budget& budget) : items(budget), cells(budget) {}
+  explicit Database(Budget& budget) : items(budget), cells(budget), arena(budget) {}
+
+  /// The query's threshold or, with `top`, a higher one that is likely to leave enough patterns.
+  std::uint32_t min_count = 0;
 
   Buffer<Item> items;  ///< By label.
 
@@ -22,6 +25,8 @@ struct Database {
 
   /// For Form::lists, each row as its length and then its columns.
   Buffer<std::uint32_t> cells;
+
+  Arena arena;  ///< The root's.
 };
 
 /// One job's tools and scratch memory, which the three forms share.
@@ -72,6 +77,9 @@ struct Workspace {
 
   /// How many times a bit column has been counted, which foretells what a sibling will need.
   std::uint64_t column_counts = 0;
+
+  /// The items reported so far, and two for each pattern.
+  std::uint64_t output = 0;
 
   Buffer<std::uint32_t> perfect;
   Buffer<kernels::Key> frequent;

@@ -61,7 +61,21 @@ Summary Run::stream(Count position, const Job& search, const std::function<void(
 }
 
 Summary Run::execute(Count position, const Job& search) {
+  run_with_forks(search);
+  while (retry_ && !top_->is_full()) {
+    top_.emplace(plan_, budget_);
+    run_with_forks(std::exchange(retry_, nullptr));
+  }
+  if (top_) {
+    shares_.emplace_back();
+    for (Chunk& chunk : top_->finish()) submit(shares_.begin(), std::move(chunk));
+  }
+  return {position, plan_.size, plan_.min_count, patterns_};
+}
+
+void Run::run_with_forks(const Job& search) {
   budget_.check();
+  open_jobs_ = workers_ = 1;
   shares_.emplace_back();
   if (plan_.threads == 1) {
     work(shares_.begin(), search);
@@ -75,11 +89,6 @@ Summary Run::execute(Count position, const Job& search) {
     });
   }
   if (failure_) std::rethrow_exception(failure_);
-  if (top_) {
-    shares_.emplace_back();
-    for (Chunk& chunk : top_->finish()) submit(shares_.begin(), std::move(chunk));
-  }
-  return {position, plan_.size, plan_.min_count, patterns_};
 }
 
 void Run::work(SharePosition share, const Job& job) noexcept {

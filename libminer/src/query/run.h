@@ -37,12 +37,16 @@ class Run {
   friend class Sink;
   using SharePosition = std::list<Share>::iterator;
 
+  // How far each thread of a streaming search may run ahead of the callback.
+  static constexpr std::size_t kLeadBytes = std::size_t{1} << 20;
+
   struct Storage {
     std::vector<Chunk> chunks;
     std::vector<std::shared_ptr<const void>> kept;
   };
 
   Summary execute(Count position, const Job& search);
+  void run_with_forks(const Job& search);
   void work(SharePosition share, const Job& job) noexcept;
   void take_waiting_jobs() noexcept;
   void deliver(std::unique_lock<std::mutex>& lock);
@@ -55,6 +59,7 @@ class Run {
   const Plan& plan_;
   Budget& budget_;
   std::optional<TopPatterns> top_;
+  Job retry_;
   bool counting_ = false;
   const std::function<void(Pattern)>* visit_ = nullptr;
   TaskGroup* tasks_ = nullptr;

@@ -77,6 +77,14 @@ class Sink {
   /// all that this sink still gets, and before those of this sink's earlier forks.
   void fork(Job job);
 
+  /// How many items a job may keep to itself without stalling its forks, whose patterns have to
+  /// wait for its own. kAnyLead unless they go to a callback.
+  [[nodiscard]] std::uint64_t lead() const;
+  static constexpr std::uint64_t kAnyLead = ~std::uint64_t{0};
+
+  /// With `top`: if all jobs together find too few patterns, those are dropped and `job` is run.
+  void retry_if_short(Job job);
+
   /// Hands over what is left. For Run.
   void close();
 

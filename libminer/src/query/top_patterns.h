@@ -19,12 +19,18 @@ class TopPatterns {
  public:
   TopPatterns(const Plan& plan, Budget& budget)
       : plan_(plan), budget_(budget), floor_(plan.min_count), kept_(budget) {}
+  ~TopPatterns() {
+    for (const Chunk& chunk : chunks_) budget_.refund(chunk.bytes());
+  }
 
   /// No pattern with a lower count can be among the first K.
   [[nodiscard]] Count floor() const noexcept { return floor_.load(std::memory_order_relaxed); }
 
   /// False if the pattern, and so any of lower rank, cannot be among them.
   bool offer(Pattern pattern, Chunk::Hold hold);
+
+  /// Whether K were offered. Not while threads offer more.
+  [[nodiscard]] bool is_full() const { return kept_.size() >= plan_.query.top; }
 
   /// The first K, in rank order.
   std::vector<Chunk> finish();
