@@ -25,16 +25,16 @@ class RootBuilder {
         counts_(snapshot.counts.begin(), snapshot.counts.end(), budget),
         slots_(budget) {}
 
-  std::optional<Node> build(unsigned attempt, bool ordered) {
+  std::optional<Node> build(Sink& sink) {
     root_.count = snapshot_.size;
     if (!plan_.with.empty()) select_records();
     if (root_.count < plan_.min_count) return std::nullopt;
     for (const Slot slot : snapshot_.slots_of(plan_.without)) {
       if (slot != ItemTable::kNone) counts_[slot] = 0;
     }
-    const auto min_count = static_cast<std::uint32_t>(std::max(plan_.min_count, guess_for_top(attempt)));
-    database_.min_count = min_count;
-    find_items(min_count, ordered);
+    if (plan_.query.top != 0 && plan_.query.kind != Kind::maximal) guess_floor(sink);
+    const auto min_count = static_cast<std::uint32_t>(sink.floor());
+    find_items(min_count, !sink.counting());
     if (root_.candidates == 0) return root_;
     if (cheapest_form(shape(min_count), false) == Form::wide) {
       unroll_bit_sequences();
@@ -71,21 +71,20 @@ class RootBuilder {
     });
   }
 
-  // The count of the Kth item is reached by K itemsets. Where they must be longer, it is a guess.
-  // One that is too low costs little, since the floor rises as the search goes.
-  [[nodiscard]] Count guess_for_top(unsigned attempt) const {
-    constexpr unsigned kHalvingsPerAttempt = 2;
-    const Count top = plan_.query.top;
+  // The count of the Kth item is reached by K itemsets, if they may be that short.
+  void guess_floor(Sink& sink) const {
+    constexpr Count kItemsAtFirst = 48;
     const std::size_t given = plan_.with.size();
     const std::size_t added = std::max(plan_.min_length, given + 1) - given;
-    if (top == 0 || plan_.query.kind == Kind::maximal || top > counts_.size() / added ||
-        top * added + given > counts_.size()) {
-      return 0;
-    }
     Buffer<std::uint32_t> counts = counts_;
-    const auto kth = counts.begin() + static_cast<std::ptrdiff_t>(top * added + given - 1);
-    std::nth_element(counts.begin(), kth, counts.end(), std::greater<>());
-    return Count{*kth} >> kHalvingsPerAttempt * (attempt + (added > 1 ? 1 : 0));
+    const auto count_of_item = [&](Count rank) -> Count {
+      if (rank > counts.size() / added || rank * added + given > counts.size()) return 0;
+      const auto at = counts.begin() + static_cast<std::ptrdiff_t>(rank * added + given - 1);
+      std::nth_element(counts.begin(), at, counts.end(), std::greater<>());
+      return *at;
+    };
+    sink.guess_floor(count_of_item(std::min(plan_.query.top / 3 + 1, kItemsAtFirst)),
+                     added == 1 ? count_of_item(plan_.query.top) : 0);
   }
 
   void find_items(std::uint32_t min_count, bool ordered) {
@@ -212,8 +211,8 @@ class RootBuilder {
 
 }  // namespace
 
-std::optional<Node> make_root(const Snapshot& snapshot, const Plan& plan, unsigned attempt, bool ordered, Budget& budget, Database& database) {
-  return RootBuilder(snapshot, plan, budget, database).build(attempt, ordered);
+std::optional<Node> make_root(const Snapshot& snapshot, Sink& sink, Database& database) {
+  return RootBuilder(snapshot, sink.plan(), sink.budget(), database).build(sink);
 }
 
 }  // namespace miner::itemsets

@@ -4,12 +4,12 @@
 #include <optional>
 
 #include "itemsets/workspace.h"
+#include "query/sink.h"
 #include "window/snapshot.h"
 
 namespace miner::itemsets {
 
-/// Fills `database` and returns the root; or nothing if no itemset can be frequent. Each further
-/// `attempt` guesses a lower threshold for `top`. Items are put in Query::order only if `ordered`.
-std::optional<Node> make_root(const Snapshot& snapshot, const Plan& plan, unsigned attempt, bool ordered, Budget& budget, Database& database);
+/// Fills `database` and returns the root; or nothing if no itemset can be frequent.
+std::optional<Node> make_root(const Snapshot& snapshot, Sink& sink, Database& database);
 
 }  // namespace miner::itemsets

@@ -109,7 +109,7 @@ class Walk {
  private:
   // With `top` the floor rises. What is maximal is still judged by the query's own threshold.
   void follow_floor() {
-    floor_ = std::max(static_cast<std::uint32_t>(sink_.floor()), work_.database.min_count);
+    floor_ = static_cast<std::uint32_t>(sink_.floor());
     work_.min_count = work_.kind == Kind::maximal ? plan_.min_count : floor_;
   }
 
@@ -304,23 +304,17 @@ class Walk {
   std::uint64_t next_poll_ = kEffortPerPoll;
 };
 
-void search(const Snapshot& snapshot, unsigned attempt, Sink& sink) {
-  const auto database = std::make_shared<Database>(sink.budget());
-  const std::optional<Node> root =
-      make_root(snapshot, sink.plan(), attempt, !sink.counting(), sink.budget(), *database);
-  if (!root) return;
-  if (database->min_count > sink.plan().min_count) {
-    sink.retry_if_short([&snapshot, attempt](Sink& next) { search(snapshot, attempt + 1, next); });
-  }
-  const Start start{database, {}, {}};
-  Walk(sink, start).from_root(*root);
-}
-
 }  // namespace
 }  // namespace miner::itemsets
 
 namespace miner {
 
-void search_itemsets(const Snapshot& snapshot, Sink& sink) { itemsets::search(snapshot, 0, sink); }
+void search_itemsets(const Snapshot& snapshot, Sink& sink) {
+  using namespace itemsets;
+  const auto database = std::make_shared<Database>(sink.budget());
+  const std::optional<Node> root = make_root(snapshot, sink, *database);
+  const Start start{database, {}, {}};
+  if (root) Walk(sink, start).from_root(*root);
+}
 
 }  // namespace miner

@@ -15,9 +15,6 @@ namespace miner::itemsets {
 struct Database {
   explicit Database(Budget& budget) : items(budget), cells(budget), arena(budget) {}
 
-  /// The query's threshold or, with `top`, a higher one that is likely to leave enough patterns.
-  std::uint32_t min_count = 0;
-
   Buffer<Item> items;  ///< By label.
 
   /// The number of the root's columns. Column 0 is the most frequent item.

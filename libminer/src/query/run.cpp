@@ -61,11 +61,9 @@ Summary Run::stream(Count position, const Job& search, const std::function<void(
 }
 
 Summary Run::execute(Count position, const Job& search) {
-  run_with_forks(search);
-  while (retry_ && !top_->is_full()) {
-    top_.emplace(plan_, budget_);
-    run_with_forks(std::exchange(retry_, nullptr));
-  }
+  do {
+    run_with_forks(search);
+  } while (top_ && top_->start_again());
   if (top_) {
     shares_.emplace_back();
     for (Chunk& chunk : top_->finish()) submit(shares_.begin(), std::move(chunk));

@@ -59,7 +59,6 @@ class Run {
   const Plan& plan_;
   Budget& budget_;
   std::optional<TopPatterns> top_;
-  Job retry_;
   bool counting_ = false;
   const std::function<void(Pattern)>* visit_ = nullptr;
   TaskGroup* tasks_ = nullptr;

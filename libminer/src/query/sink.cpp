@@ -33,8 +33,6 @@ std::uint64_t Sink::lead() const {
   return run_.visit_ != nullptr && top_ == nullptr ? Run::kLeadBytes / sizeof(Item) / 4 : kAnyLead;
 }
 
-void Sink::retry_if_short(Job job) { run_.retry_ = std::move(job); }
-
 void Sink::next_chunk(std::size_t cells) {
   const std::size_t capacity = chunk_.capacity();
   submitted_bytes_ += chunk_.bytes();

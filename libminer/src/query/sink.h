@@ -82,8 +82,10 @@ class Sink {
   [[nodiscard]] std::uint64_t lead() const;
   static constexpr std::uint64_t kAnyLead = ~std::uint64_t{0};
 
-  /// With `top`: if all jobs together find too few patterns, those are dropped and `job` is run.
-  void retry_if_short(Job job);
+  /// With `top`, before any pattern: raises the floor to a guess. If the search then finds too few,
+  /// they are dropped and it is run again, with a guess from their counts. `first` is the first
+  /// guess; K patterns most likely reach `likely`.
+  void guess_floor(Count first, Count likely) { top_->guess_floor(first, likely); }
 
   /// Hands over what is left. For Run.
   void close();

@@ -1,6 +1,7 @@
 #include "query/top_patterns.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "query/rank.h"
@@ -18,6 +19,41 @@ bool TopPatterns::offer(Pattern pattern, Chunk::Hold hold) {
   if (kept_.size() <= top) plan_.check_answer_size(kept_.size(), 0);
   if (kept_.size() >= top && (!has_bar_ || kept_.size() - top > top / 2)) keep_best();
   return true;
+}
+
+void TopPatterns::guess_floor(Count first, Count likely) {
+  likely_ = likely;
+  if (guess_ == 0) floor_ = guess_ = std::max(first, plan_.min_count);
+}
+
+bool TopPatterns::start_again() {
+  if (kept_.size() >= plan_.query.top || guess_ <= plan_.min_count) return false;
+  const Count lower = std::min(lower_guess(), guess_ - 1);
+  floor_ = guess_ = std::max({lower, likely_ < guess_ ? likely_ : 0, plan_.min_count});
+  kept_.clear();
+  repack();
+  return true;
+}
+
+// Follows the counts found as a power law. A guess that is too low costs little, since the floor
+// rises as the search goes; one that is just too high costs a whole search. The figures are fitted
+// on the itemsets suite.
+Count TopPatterns::lower_guess() {
+  constexpr std::size_t kEnoughForASlope = 8;
+  constexpr double kLongestStep = 200;  // In patterns, as a factor.
+  constexpr double kMargin = 2;
+  constexpr double kLeastFall = 0.97;
+  constexpr double kMostFall = 0.1;
+  if (kept_.size() < kEnoughForASlope) return guess_ / 3;
+  const auto quarter = kept_.begin() + static_cast<std::ptrdiff_t>(kept_.size() / 4);
+  std::nth_element(kept_.begin(), quarter, kept_.end(),
+                   [](const Pattern& a, const Pattern& b) { return a.count > b.count; });
+  const auto guess = static_cast<double>(guess_);
+  const double fall_per_fourfold = guess / static_cast<double>(quarter->count + 1);
+  const double needed = static_cast<double>(plan_.query.top) / static_cast<double>(kept_.size());
+  const double step = needed < kLongestStep ? needed * kMargin : std::min(needed / 32, kLongestStep);
+  const double fall = std::pow(fall_per_fourfold, std::log2(step) / 2);
+  return static_cast<Count>(guess * std::clamp(fall, kMostFall, kLeastFall));
 }
 
 void TopPatterns::keep_best() {

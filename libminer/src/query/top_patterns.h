@@ -19,9 +19,6 @@ class TopPatterns {
  public:
   TopPatterns(const Plan& plan, Budget& budget)
       : plan_(plan), budget_(budget), floor_(plan.min_count), kept_(budget) {}
-  ~TopPatterns() {
-    for (const Chunk& chunk : chunks_) budget_.refund(chunk.bytes());
-  }
 
   /// No pattern with a lower count can be among the first K.
   [[nodiscard]] Count floor() const noexcept { return floor_.load(std::memory_order_relaxed); }
@@ -29,13 +26,17 @@ class TopPatterns {
   /// False if the pattern, and so any of lower rank, cannot be among them.
   bool offer(Pattern pattern, Chunk::Hold hold);
 
-  /// Whether K were offered. Not while threads offer more.
-  [[nodiscard]] bool is_full() const { return kept_.size() >= plan_.query.top; }
+  /// See Sink::guess_floor.
+  void guess_floor(Count first, Count likely);
+
+  /// After a search. True if a guess left too few, and a lower one is set for the next search.
+  bool start_again();
 
   /// The first K, in rank order.
   std::vector<Chunk> finish();
 
  private:
+  Count lower_guess();
   void keep_best();
   void repack();
   Pattern store(std::vector<Chunk>& chunks, Pattern pattern);
@@ -43,6 +44,8 @@ class TopPatterns {
   const Plan& plan_;
   Budget& budget_;
   std::atomic<Count> floor_;
+  Count guess_ = 0;
+  Count likely_ = 0;
 
   std::mutex mutex_;
   Buffer<Pattern> kept_;
