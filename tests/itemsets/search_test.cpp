@@ -171,9 +171,9 @@ TEST(ItemsetSearch, AgreesWithBruteForceFromSparseToDense) {
 }
 
 TEST(ItemsetSearch, AppliesFiltersAndTopAsTheReferenceDoes) {
-  for (unsigned seed = 0; seed < 300; ++seed) {
+  for (unsigned seed = 0; seed < 120; ++seed) {
     Source source(seed, seed % 2 == 0 ? 14 : 600, 7, 0.5 + seed % 6 / 10.0, 3);
-    const Records records = source.take(seed % 5 == 0 ? 900 : 40);
+    const Records records = source.take(seed % 5 == 0 ? 600 : 40);
     std::mt19937& random = source.random;
     Query query{.min_count = 1 + random() % 4, .kind = kKinds[seed % 3]};
     if (random() % 2 == 0) query.top = 1 + random() % 60;

@@ -15,8 +15,7 @@ namespace {
 
 class RootBuilder {
  public:
-  RootBuilder(const Snapshot& snapshot, const Plan& plan, Budget& budget,
-              Database& database)
+  RootBuilder(const Snapshot& snapshot, const Plan& plan, Budget& budget, Database& database)
       : snapshot_(snapshot),
         plan_(plan),
         budget_(budget),

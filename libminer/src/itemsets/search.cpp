@@ -31,7 +31,8 @@ namespace {
 constexpr std::uint64_t kEffortPerNode = 24;
 constexpr std::uint64_t kEffortPerPoll = 20'000;
 
-// Later children have more candidates. Their output stays about level for this share of those before.
+// Later children have more candidates. Their output stays about level for this share of those
+// before.
 constexpr std::uint64_t kSteadyOneIn = 8;
 
 // A node on the path from the root.
@@ -259,11 +260,14 @@ class Walk {
       const std::uint32_t left = step.node.end - step.node.next;
       has_more = has_more || left != 0;
       const std::uint64_t output =
-          level == depth ? 0 : std::max(step.last_output, work_.output - path_[level + 1].output_before);
+          level == depth
+              ? 0
+              : std::max(step.last_output, work_.output - path_[level + 1].output_before);
       if (!has_more || output > lead) continue;
       std::uint64_t kept = left / 2;
       if (lead != Sink::kAnyLead) {
-        kept = std::min({kept, lead / (output + 1), 1 + std::uint64_t{step.node.next} / kSteadyOneIn});
+        kept =
+            std::min({kept, lead / (output + 1), 1 + std::uint64_t{step.node.next} / kSteadyOneIn});
       }
       if (level < depth || kept != 0) fork(level, static_cast<std::uint32_t>(kept));
       return;
@@ -299,7 +303,7 @@ class Walk {
   Buffer<std::uint32_t> taken_;
   Buffer<Step> path_;
   std::size_t inherited_;  // The steps of the path that are still those of the start.
-  Arena::Mark lent_;  // Forks read the arena up to here.
+  Arena::Mark lent_;       // Forks read the arena up to here.
   std::uint32_t floor_ = 0;
   std::uint64_t next_poll_ = kEffortPerPoll;
 };

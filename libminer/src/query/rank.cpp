@@ -37,7 +37,8 @@ class RankSorter {
     }
     Buffer<Pattern> sorted(budget_);
     sorted.reserve(entries_.size());
-    pace_.for_each(0, entries_.size(), [&](std::size_t i) { sorted.push_back(*entries_[i].pattern); });
+    pace_.for_each(0, entries_.size(),
+                   [&](std::size_t i) { sorted.push_back(*entries_[i].pattern); });
     std::copy(sorted.begin(), sorted.end(), patterns_.begin());
   }
 
@@ -72,7 +73,8 @@ class RankSorter {
       pace_.step(kMostItemsInAKey);
       std::uint64_t key = (highest - pattern.count) << length_bits | pattern.items.size();
       const std::size_t known = std::min(pattern.items.size(), in_key);
-      for (const Item item : pattern.items.first(known)) key = key << item_bits | places[items.find(item)];
+      for (const Item item : pattern.items.first(known))
+        key = key << item_bits | places[items.find(item)];
       *entry++ = {key << (in_key - known) * item_bits, &pattern};
     }
   }
@@ -80,16 +82,19 @@ class RankSorter {
   // By slot.
   Buffer<std::uint32_t> places_of(const ItemTable& table) {
     Buffer<Item> items(table.items().data(), table.items().data() + table.size(), budget_);
-    sort_within_budget(items, budget_, [&](Item a, Item b) { return order_ ? order_(a, b) : a < b; });
+    sort_within_budget(items, budget_,
+                       [&](Item a, Item b) { return order_ ? order_(a, b) : a < b; });
     Buffer<std::uint32_t> places(items.size(), budget_);
-    for (std::uint32_t place = 0; place < items.size(); ++place) places[table.find(items[place])] = place;
+    for (std::uint32_t place = 0; place < items.size(); ++place)
+      places[table.find(items[place])] = place;
     return places;
   }
 
   void sort(std::span<Entry> entries, Entry* spare) {
     std::uint64_t differences = 0;
     if (entries.size() > kFewKeys) {
-      pace_.for_each(0, entries.size(), [&](std::size_t i) { differences |= entries[i].key ^ entries[0].key; });
+      pace_.for_each(0, entries.size(),
+                     [&](std::size_t i) { differences |= entries[i].key ^ entries[0].key; });
     }
     if (differences == 0) {
       return std::sort(entries.begin(), entries.end(), [&](const Entry& a, const Entry& b) {
@@ -99,9 +104,12 @@ class RankSorter {
       });
     }
     const int width = std::bit_width(differences);
-    const int bits = std::min<int>({width, kMostDigitBits, static_cast<int>(std::bit_width(entries.size()))});
+    const int bits =
+        std::min<int>({width, kMostDigitBits, static_cast<int>(std::bit_width(entries.size()))});
     const std::size_t digits = std::size_t{1} << bits;
-    const auto digit = [&](std::size_t i) { return entries[i].key >> (width - bits) & (digits - 1); };
+    const auto digit = [&](std::size_t i) {
+      return entries[i].key >> (width - bits) & (digits - 1);
+    };
     std::array<std::size_t, 1 << kMostDigitBits> ends;
     std::fill_n(ends.begin(), digits, 0);
     pace_.for_each(0, entries.size(), [&](std::size_t i) { ++ends[digit(i)]; });

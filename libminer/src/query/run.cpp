@@ -125,6 +125,10 @@ bool Run::poll(std::size_t submitted_bytes) {
          std::chrono::steady_clock::now() >= first_fork_;
 }
 
+std::uint64_t Run::lead() const {
+  return visit_ != nullptr && !top_ ? 2 * kStreamedBytesPerJob / sizeof(Item) : Sink::kAnyLead;
+}
+
 void Run::fork(SharePosition after, Job job) {
   {
     const std::lock_guard lock(mutex_);

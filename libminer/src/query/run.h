@@ -37,9 +37,6 @@ class Run {
   friend class Sink;
   using SharePosition = std::list<Share>::iterator;
 
-  // How far each thread of a streaming search may run ahead of the callback.
-  static constexpr std::size_t kLeadBytes = std::size_t{1} << 20;
-
   struct Storage {
     std::vector<Chunk> chunks;
     std::vector<std::shared_ptr<const void>> kept;
@@ -52,6 +49,7 @@ class Run {
   void deliver(std::unique_lock<std::mutex>& lock);
 
   bool poll(std::size_t submitted_bytes);
+  [[nodiscard]] std::uint64_t lead() const;
   void fork(SharePosition after, Job job);
   void submit(SharePosition share, Chunk chunk);
   void finish(SharePosition share, Count counted);

@@ -29,9 +29,7 @@ bool Sink::poll() { return run_.poll(submitted_bytes_); }
 
 void Sink::fork(Job job) { run_.fork(share_, std::move(job)); }
 
-std::uint64_t Sink::lead() const {
-  return run_.visit_ != nullptr && top_ == nullptr ? Run::kLeadBytes / sizeof(Item) / 4 : kAnyLead;
-}
+std::uint64_t Sink::lead() const { return run_.lead(); }
 
 void Sink::next_chunk(std::size_t cells) {
   const std::size_t capacity = chunk_.capacity();

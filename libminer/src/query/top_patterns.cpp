@@ -51,7 +51,8 @@ Count TopPatterns::lower_guess() {
   const auto guess = static_cast<double>(guess_);
   const double fall_per_fourfold = guess / static_cast<double>(quarter->count + 1);
   const double needed = static_cast<double>(plan_.query.top) / static_cast<double>(kept_.size());
-  const double step = needed < kLongestStep ? needed * kMargin : std::min(needed / 32, kLongestStep);
+  const double step =
+      needed < kLongestStep ? needed * kMargin : std::min(needed / 32, kLongestStep);
   const double fall = std::pow(fall_per_fourfold, std::log2(step) / 2);
   return static_cast<Count>(guess * std::clamp(fall, kMostFall, kLeastFall));
 }
