@@ -148,8 +148,9 @@ void add_narrow(Target target, const std::string& on) {
   }
 #endif
   for (const Target target : available_targets()) {
-    add_wide(target, "/" + std::string(name_of(target)));
-    add_narrow(target, "/" + std::string(name_of(target)));
+    const std::string on = std::string(1, '/').append(name_of(target));
+    add_wide(target, on);
+    add_narrow(target, on);
   }
   add("indices_reaching/baseline", 10 * kWords,
       [](Input& in) { indices_reaching(in.cells.data(), 10 * kWords, 995, in.numbers.data()); });

@@ -20,7 +20,9 @@ inline constexpr std::size_t kLanes = hn::MaxLanes(WordTag());
 
 /// The number of set bits in each lane.
 HWY_INLINE Words lane_popcount(Words words) {
-#if HWY_TARGET == HWY_AVX3_DL || HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
+#if HWY_TARGET == HWY_SCALAR
+  return hn::Set(WordTag(), hwy::PopCount(hn::GetLane(words)));
+#elif HWY_TARGET == HWY_AVX3_DL || HWY_TARGET == HWY_EMU128
   return hn::PopulationCount(words);
 #else
   // Highway widens byte counts step by step, which is slower than scalar popcnt.

@@ -15,20 +15,32 @@ namespace {
 
 constexpr WordTag d;
 
+// Adds to the lanes of `sum` the weight of the rows that a column has, in the line at `line`.
 template <bool kWeighted>
-HWY_INLINE Words lane_weight(Words rows, const Word* column, const Word* shifts, std::size_t at) {
-  const Words bits = lane_popcount(hn::And(rows, hn::Load(d, column + at)));
-  if constexpr (kWeighted) return hn::Shl(bits, hn::Load(d, shifts + at));
-  return bits;
+HWY_INLINE Words add_line(Words sum, const Word* rows, const Word* column, const Word* shifts,
+                          std::size_t line) {
+#if HWY_TARGET == HWY_SSE4
+  // Its vectors count more slowly than scalar popcnt does.
+  Word weight = 0;
+  for (std::size_t at = line; at < line + kLineWords; ++at) {
+    weight += hwy::PopCount(rows[at] & column[at]) << (kWeighted ? shifts[at] : 0);
+  }
+  return hn::Add(sum, hn::IfThenElseZero(hn::FirstN(d, 1), hn::Set(d, weight)));
+#else
+  for (std::size_t at = line; at < line + kLineWords; at += kLanes) {
+    Words bits = lane_popcount(hn::And(hn::Load(d, rows + at), hn::Load(d, column + at)));
+    if constexpr (kWeighted) bits = hn::Shl(bits, hn::Load(d, shifts + at));
+    sum = hn::Add(sum, bits);
+  }
+  return sum;
+#endif
 }
 
 template <bool kWeighted>
 HWY_INLINE std::uint64_t count_one(const WideColumns& in, const Word* rows, const Word* column) {
   Words sum = hn::Zero(d);
   for (std::size_t line = 0; line < in.words; line += kLineWords) {
-    for (std::size_t at = line; at < line + kLineWords; at += kLanes) {
-      sum = hn::Add(sum, lane_weight<kWeighted>(hn::Load(d, rows + at), column, in.shifts, at));
-    }
+    sum = add_line<kWeighted>(sum, rows, column, in.shifts, line);
   }
   return sum_lanes(sum);
 }
@@ -40,11 +52,8 @@ HWY_INLINE std::uint64_t count_two(const WideColumns& in, const Word* rows, cons
   Words low_sum = hn::Zero(d);
   Words high_sum = hn::Zero(d);
   for (std::size_t line = 0; line < in.words; line += kLineWords) {
-    for (std::size_t at = line; at < line + kLineWords; at += kLanes) {
-      const Words selected = hn::Load(d, rows + at);
-      low_sum = hn::Add(low_sum, lane_weight<kWeighted>(selected, low, in.shifts, at));
-      high_sum = hn::Add(high_sum, lane_weight<kWeighted>(selected, high, in.shifts, at));
-    }
+    low_sum = add_line<kWeighted>(low_sum, rows, low, in.shifts, line);
+    high_sum = add_line<kWeighted>(high_sum, rows, high, in.shifts, line);
   }
   return sum_lanes(hn::Or(low_sum, hn::ShiftLeft<32>(high_sum)));
 }
@@ -59,13 +68,11 @@ std::uint64_t and_popcount(const Word* a, const Word* b, std::size_t words) {
   const std::size_t half = words / (2 * kLineWords) * kLineWords;
   Words first = hn::Zero(d);
   Words second = hn::Zero(d);
-  for (std::size_t at = 0; at < half; at += kLanes) {
-    first = hn::Add(first, lane_weight<false>(hn::Load(d, a + at), b, nullptr, at));
-    second = hn::Add(second, lane_weight<false>(hn::Load(d, a + half + at), b, nullptr, half + at));
+  for (std::size_t line = 0; line < half; line += kLineWords) {
+    first = add_line<false>(first, a, b, nullptr, line);
+    second = add_line<false>(second, a, b, nullptr, half + line);
   }
-  for (std::size_t at = 2 * half; at < words; at += kLanes) {
-    first = hn::Add(first, lane_weight<false>(hn::Load(d, a + at), b, nullptr, at));
-  }
+  if (2 * half < words) first = add_line<false>(first, a, b, nullptr, 2 * half);
   return sum_lanes(hn::Add(first, second));
 }
 

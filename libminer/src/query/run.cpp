@@ -6,11 +6,11 @@
 namespace miner {
 namespace {
 
-// Waking a thread costs about this much, so a shorter search never forks (mine_bench, Threads).
-constexpr std::chrono::microseconds kSerialStart{150};
+// Waking a thread costs a tenth of this, so a shorter search never forks (mine_bench).
+constexpr std::chrono::microseconds kSerialStart{400};
 
 // Listing this many takes about as long as that.
-constexpr Count kPatternsToListInParallel = 20'000;
+constexpr Count kPatternsToListInParallel = 50'000;
 
 // How far a streaming search may run ahead of its callback, for each thread, and how much one job
 // finds before it gives the rest of its work away (./run scaling, streamed).
