@@ -14,6 +14,12 @@ if(MINER_SANITIZE STREQUAL thread)
   set_property(SOURCE src/parallel/tasks.cpp PROPERTY COMPILE_DEFINITIONS MINER_PLAIN_THREADS)
 endif()
 
+# These run once a slide. GCC pairs neighbouring fields into one vector load, which stalls on the
+# scalar stores just before it (standing suite).
+file(GLOB per_slide src/window/ring.cpp src/standing/*.cpp src/*/*tracker*.cpp)
+set_source_files_properties(${per_slide} PROPERTIES
+  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
+
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)  # Used as a header alone.
 target_include_directories(miner SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 

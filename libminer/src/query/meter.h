@@ -106,7 +106,8 @@ void grow_metered(Buffer<T>& buffer, std::size_t size, Meter& meter) {
   while (buffer.size() < size) {
     const std::size_t count = std::min(kStride, size - buffer.size());
     meter.spend(count / 8);
-    for (std::size_t i = 0; i < count; ++i) buffer.push_back(T{});
+    buffer.resize(buffer.size() + count);
+    std::fill_n(buffer.end() - static_cast<std::ptrdiff_t>(count), count, T{});
   }
 }
 

@@ -36,6 +36,10 @@ constexpr std::size_t kMinNodesBeforeSweep = 16'384;
 constexpr std::size_t kBucketsPerNode = 3;
 constexpr std::size_t kMinBuckets = 256;
 
+// The sample that speeds up filling a large window (standing suite, repeats).
+constexpr std::size_t kSampleOneIn = 32;
+constexpr Count kLeastSampleCount = 16;
+
 // The frequent repeats that are one symbol longer, on one side.
 struct Extensions {
   std::uint32_t number = 0;
@@ -129,8 +133,21 @@ class RepeatTracker final : public Tracker {
   template <bool kClosed>
   void move(const Slide& slide) {
     for (std::size_t i = 0; i < slide.leaving; ++i) evict<kClosed>();
+    std::size_t sampled = 0;
+    if (begin_ == end_ && slide.min_count >= kSampleOneIn * kLeastSampleCount) [[unlikely]] {
+      // What is frequent in the first stretch lets walks through early. Few then have to wait, and
+      // a wrong guess is undone at the end of the slide.
+      sampled = slide.items.size() / kSampleOneIn;
+      apply_threshold(slide.min_count / (kSampleOneIn + kSampleOneIn / 4));
+      append_all<kClosed>(slide, 0, sampled);
+    }
     if (slide.min_count != threshold_) apply_threshold(slide.min_count);
-    for (std::size_t i = 0; i < slide.items.size(); ++i) {
+    append_all<kClosed>(slide, sampled, slide.items.size());
+  }
+
+  template <bool kClosed>
+  [[gnu::always_inline]] void append_all(const Slide& slide, std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
       append<kClosed>(slide.items[i], slide.records[i].follows_boundary);
       if (!rising_.empty()) promote_rising();
     }
@@ -154,7 +171,7 @@ class RepeatTracker final : public Tracker {
   }
 
   template <bool kClosed>
-  void append(Item symbol, bool follows_boundary) {
+  [[gnu::always_inline]] void append(Item symbol, bool follows_boundary) {
     const Index last = end_++;
     const bool absent = is_absent(symbol);
     Walk* const walks = walks_.data();
@@ -212,7 +229,7 @@ class RepeatTracker final : public Tracker {
     walks_[start].at = id;
   }
 
-  void apply_threshold(Count threshold) {
+  [[gnu::noinline]] void apply_threshold(Count threshold) {
     threshold_ = threshold;
     min_count_ = static_cast<std::uint32_t>(std::min(threshold, kMaxWindowSize + 1));
     for (NodeId id = kRoot + 1; id < nodes_.size(); ++id) {
@@ -359,7 +376,7 @@ class RepeatTracker final : public Tracker {
   }
 
   // Frees the nodes that no walk counts in. Whatever has one as parent or suffix is among them.
-  void sweep() {
+  [[gnu::noinline]] void sweep() {
     for (NodeId id = kRoot + 1; id < nodes_.size(); ++id) {
       meter_.spend(1);
       if (nodes_[id].count != 0 || nodes_[id].length == 0) continue;
@@ -373,11 +390,11 @@ class RepeatTracker final : public Tracker {
   }
 
   // Moves the window to the front of the text, with room for half as much again.
-  void make_room(std::size_t arriving) {
+  [[gnu::noinline]] void make_room(std::size_t arriving) {
     const Index shift = begin_ - 1;
     const auto moved = [&](Index index) { return std::max(index, shift) - shift; };
     const std::size_t size = end_ - begin_;
-    const std::size_t room = 1 + size + std::max({size / 2, arriving + size / 4, kMinSpareText});
+    const std::size_t room = 1 + size + arriving + std::max((size + arriving) / 2, kMinSpareText);
     if (room > ~Index{0}) throw Overrun();
     grow_metered(text_, room, meter_);
     grow_metered(barriers_, room, meter_);

@@ -62,7 +62,7 @@ void Chooser::mined(double time, std::size_t size) {
 
 void Chooser::built(double time) {
   balance_ = mining_ - time;
-  credit_ = 2 * mining_;
+  credit_ = std::max(2 * mining_, time / 4);
   max_credit_ = 4 * std::max(time, 4 * mining_);
 }
 

@@ -19,11 +19,13 @@ constexpr Count kMaxTrackedPatterns = Count{1} << 24;
 
 template <class ItemOf>
 void add_record(Slide& slide, std::span<const Slot> record, bool follows_boundary, ItemOf item_of) {
-  slide.records.push_back({static_cast<std::uint32_t>(record.size()), follows_boundary});
+  Slide::Record& added = slide.records.emplace_back();
+  added.length = static_cast<std::uint32_t>(record.size());
+  added.follows_boundary = follows_boundary;
   for (const Slot slot : record) slide.items.push_back(item_of(slot));
 }
 
-void add_newest(Slide& slide, const Snapshot& snapshot, std::size_t count, Meter& meter) {
+[[gnu::noinline]] void add_newest(Slide& slide, const Snapshot& snapshot, std::size_t count, Meter& meter) {
   const std::size_t first = snapshot.size - count;
   const auto first_in = [&](const Segment& segment) {
     return std::min(segment.begin + std::max(first, segment.index) - segment.index, segment.end);
@@ -87,7 +89,7 @@ inline void Follower::measure(Count position, std::size_t size) {
 
 // Sets `slide_` to how the window has moved, or to the whole of it. False if nothing that the
 // tracker has is still in the window.
-[[gnu::always_inline]] inline bool Follower::fetch(bool whole) {
+[[gnu::flatten]] bool Follower::fetch(bool whole) {
   slide_.records.clear();
   slide_.items.clear();
   const Count old_position = position_;

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <type_traits>
 #include <utility>
 
 #include "api/window_state.h"
@@ -55,42 +54,40 @@ class StandingQuery::State {
         follower_(*window_, plan_, strategy, budget_, ledger_) {}
 
   Patterns patterns() {
-    return read(
+    Patterns found;
+    read(
         [&](Tracker& tracker) {
           Buffer<Pattern> listed(budget_);
           const std::span<const Item> viewed = list(tracker, listed);
           sort_by_rank(listed, query_.order, budget_);
-          return Loan(budget_).cover([&] {
+          found = Loan(budget_).cover([&] {
             return own(follower_.summary(), listed, tracker.pattern_items(), viewed, budget_);
           });
         },
         [&] {
-          return mine([&](const Patterns& found) {
-            if (query_.top != 0 || found.empty()) return;
+          found = mine([&](const Patterns& mined) {
+            if (query_.top != 0 || mined.empty()) return;
             // Patterns::rank() would know nothing of the limits.
-            sort_by_rank({const_cast<Pattern*>(&found[0]), found.size()}, query_.order, budget_);
+            sort_by_rank({const_cast<Pattern*>(&mined[0]), mined.size()}, query_.order, budget_);
           });
         });
+    return found;
   }
 
   Summary count() {
-    return read(
+    Summary summary;
+    read(
         [&](Tracker& tracker) {
           if (query_.top != 0) check_size(tracker);
-          return follower_.summary();
+          summary = follower_.summary();
         },
-        [&] {
-          if (query_.top != 0) return mine([](const Patterns&) {}).summary();
-          Loan loan(budget_);
-          const Clock::time_point start = Clock::now();
-          const Summary summary = search(loan, &Window::State::count);
-          follower_.mined(summary, 0, nanoseconds_since(start));
-          return summary;
-        });
+        [&] { summary = query_.top != 0 ? mine([](const Patterns&) {}).summary() : count_anew(); });
+    return summary;
   }
 
   Changes changes() {
-    const Summary summary = read(
+    Changes changes;
+    read(
         [&](Tracker& tracker) {
           if (!follower_.logging()) [[unlikely]] {
             Buffer<Pattern> listed(budget_);
@@ -102,16 +99,18 @@ class StandingQuery::State {
             ledger_.report_difference(tracker.entered(), tracker.left());
             follower_.start_log();
           }
-          return follower_.summary();
+          changes.summary = follower_.summary();
         },
         [&] {
-          const auto report = [&](const Patterns& found) {
+          const auto report = [&](const Patterns& mined) {
             follower_.stop_log();
-            ledger_.report_answer({found.begin(), found.end()});
+            ledger_.report_answer({mined.begin(), mined.end()});
           };
-          return mine(report).summary();
+          changes.summary = mine(report).summary();
         });
-    return {summary, ledger_.entered(), ledger_.left()};
+    changes.entered = ledger_.entered();
+    changes.left = ledger_.left();
+    return changes;
   }
 
   [[nodiscard]] std::vector<Item> items() const { return ledger_.items(); }
@@ -120,7 +119,7 @@ class StandingQuery::State {
   // Answers from the tracker if it can, and by mining if not. A tracker only saves time, so it
   // gives way when memory is short, and is never the cause of an error.
   template <class Tracked, class Mined>
-  std::invoke_result_t<Mined> read(Tracked tracked, Mined mined) {
+  void read(Tracked tracked, Mined mined) {
     budget_.restart_clock();
     ledger_.close_report();
     budget_.check();
@@ -129,9 +128,8 @@ class StandingQuery::State {
       Tracker* const tracker = follower_.catch_up();
       sliding = false;
       if (tracker == nullptr) return mined();
-      auto answer = tracked(*tracker);
-      follower_.answered();
-      return answer;
+      tracked(*tracker);
+      return follower_.answered();
     } catch (const Overrun&) {
       follower_.abandon();
     } catch (const Error& error) {
@@ -142,7 +140,7 @@ class StandingQuery::State {
       follower_.abandon();
       throw;
     }
-    return mined();
+    mined();
   }
 
   // Mines anew. What `use` does with the answer is part of the price.
@@ -156,6 +154,14 @@ class StandingQuery::State {
     follower_.mined(found.summary(), has_bar ? found[found.size() - 1].count : 0,
                     nanoseconds_since(start));
     return found;
+  }
+
+  Summary count_anew() {
+    Loan loan(budget_);
+    const Clock::time_point start = Clock::now();
+    const Summary summary = search(loan, &Window::State::count);
+    follower_.mined(summary, 0, nanoseconds_since(start));
+    return summary;
   }
 
   template <class Answer>
