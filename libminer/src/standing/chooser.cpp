@@ -22,6 +22,7 @@ constexpr double kFirstBuildPerUnit = 100;
 // and the longest build, a few times.
 constexpr double kFirstPause = 8;
 constexpr int kMaxDoublings = 4;
+constexpr int kMaxOverruns = 2;
 
 // The most searches that a build may cost, if its updates are to beat searching.
 double break_even(std::size_t moved, std::size_t size) {
@@ -63,10 +64,11 @@ void Chooser::mined(double time, std::size_t size) {
 void Chooser::built(double time) {
   balance_ = mining_ - time;
   credit_ = std::max(2 * mining_, time / 4);
-  max_credit_ = 4 * std::max(time, 4 * mining_);
+  max_credit_ = std::max(4 * time, kFirstBuild * mining_);
 }
 
 void Chooser::dropped(double time) {
+  if (time > 0) overruns_ = std::min(overruns_ + 1, kMaxOverruns);
   const double loss = automatic_ ? time - balance_ : time;
   if (loss > 0) {
     pause_ = std::ldexp(kFirstPause * loss, lost_trials_);

@@ -54,8 +54,8 @@ class Chooser {
   void dropped(double time);
 
  private:
-  // Under any strategy, a tracker may take this much for each unit of scale, and no more: past
-  // it, the frequent patterns have exploded or the stream is periodic.
+  // For each unit of scale, a tracker may take this much and, where no clock decides, this long.
+  // Past that, the frequent patterns have exploded or the stream is periodic.
   static constexpr Count kStepsPerUnit = 256;
   static constexpr Count kBytesPerUnit = 512;
   static constexpr Count kFreeUnits = 32'768;
@@ -64,9 +64,9 @@ class Chooser {
   static constexpr double kReadsAveraged = 64;
 
   [[nodiscard]] Allowance allow(Count scale, double time) const {
-    return {.steps = kStepsPerUnit * (scale + kFreeUnits),
-            .bytes = kBytesPerUnit * (scale + kFreeUnits),
-            .nanoseconds = automatic_ ? std::min(time, max_time()) : max_time()};
+    const Count units = (scale + kFreeUnits) << overruns_;
+    if (automatic_) return {~Count{0}, kBytesPerUnit * units, std::min(time, max_time())};
+    return {kStepsPerUnit * units, kBytesPerUnit * units, max_time()};
   }
 
   // Leaves time to mine anew before the deadline.
@@ -85,7 +85,8 @@ class Chooser {
   double credit_ = 0;
   double max_credit_ = 0;
   double pause_ = 0;  // Still to be spent on mining before the next trial.
-  int lost_trials_ = 0;
+  int lost_trials_ = 0;  // In a row.
+  int overruns_ = 0;     // The first few each double the allowance.
 };
 
 }  // namespace miner
