@@ -57,6 +57,18 @@ class Dice {
   std::mt19937 engine_;
 };
 
+/// A record like a row of a survey: its kind's `width` answers, a few of them changed. The kinds
+/// overlap and drift. Its frequent subsets are too many to list, and its closed ones are few.
+inline Items dense_record(Dice& dice, Item width, Item drift) {
+  const Item kind = drift + dice.below(3);
+  Items record;
+  for (Item question = 0; question < width; ++question) {
+    const bool varies = question % (width / 6) == 0 && dice.one_in(3);
+    record.push_back(4 * question + (varies ? 3 : (kind >> question % 3) % 3));
+  }
+  return record;
+}
+
 /// The code of the Error that `call` throws, if it does.
 template <class Call>
 std::optional<ErrorCode> error_of(Call call) {

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "tests/standing/checks.h"
+#include "tests/support/heap.h"
 
 namespace miner::checks {
 namespace {
@@ -85,6 +86,69 @@ TEST_P(Limited, AReadThatIsCancelledAnywhereLosesNothing) {
     subscriber.expect(*changes, reference::answer_of(window.mine({.min_count = 2})));
   }
   EXPECT_GT(failures, 16);
+}
+
+// Each read has an allocation fail at random, so that between them they hit every part of one.
+template <class Push>
+void expect_reads_to_survive_failed_allocations(const Window& window, const Query& query,
+                                                Strategy strategy, Push push) {
+  int failures = 0;
+  for (unsigned seed = 0; seed < 12 && !testing::Test::HasFailure(); ++seed) {
+    Dice dice(seed);
+    StandingQuery standing = window.watch(query, strategy);
+    Subscriber subscriber;
+    for (int step = 0; step < 40; ++step) {
+      push(dice);
+      std::optional<Changes> changes;
+      heap::fail_at(1 + dice.below(1 + dice.below(150)), dice.one_in(2));
+      const auto code = error_of([&] { changes = standing.changes(); });
+      failures += heap::recover() ? 1 : 0;
+      ASSERT_EQ(code.value_or(ErrorCode::out_of_memory), ErrorCode::out_of_memory);
+      subscriber.expect(changes ? *changes : standing.changes(),
+                        reference::answer_of(window.mine(query)));
+    }
+  }
+  EXPECT_GT(failures, 20);
+}
+
+TEST_P(Limited, AReadThatCannotAllocateLosesNothing) {
+  const Query query{
+      .min_count = 6, .kind = Kind::closed, .limits = {.max_memory = 1 << 20}, .threads = 1};
+  RepeatWindow symbols({.size = 100});
+  expect_reads_to_survive_failed_allocations(symbols, query, GetParam(),
+                                             [&](Dice& dice) { symbols.push(dice.below(3)); });
+  ItemsetWindow sparse({.size = 60});
+  expect_reads_to_survive_failed_allocations(sparse, query, GetParam(), [&](Dice& dice) {
+    sparse.push({dice.below(6), dice.below(6), dice.below(6), dice.below(6)});
+  });
+  ItemsetWindow dense({.size = 30});
+  expect_reads_to_survive_failed_allocations(
+      dense, query, GetParam(), [&](Dice& dice) { dense.push(dense_record(dice, 30, 0)); });
+}
+
+// The limits run from too little for a search to enough for any tracker.
+TEST_P(Limited, EachMemoryLimitGivesTheWholeChangesOrAnError) {
+  int failures = 0;
+  int answers = 0;
+  for (std::size_t limit = 2000; limit < 1'000'000 && !HasFailure(); limit += limit / 4) {
+    Dice dice(limit);
+    ItemsetWindow window({.size = 30});
+    StandingQuery standing = window.watch(
+        {.min_count = 6, .kind = Kind::closed, .limits = {.max_memory = limit}}, GetParam());
+    Subscriber subscriber;
+    for (int step = 0; step < 60; ++step) {
+      window.push(dense_record(dice, step < 30 ? 6 : 30, 0));
+      std::optional<Changes> changes;
+      const auto code = error_of([&] { changes = standing.changes(); });
+      ASSERT_EQ(code.value_or(ErrorCode::out_of_memory), ErrorCode::out_of_memory);
+      ++(changes ? answers : failures);
+      if (!changes) continue;
+      const Patterns expected = window.mine({.min_count = 6, .kind = Kind::closed});
+      subscriber.expect(*changes, reference::answer_of(expected));
+    }
+  }
+  EXPECT_GT(failures, 0);
+  EXPECT_GT(answers, 500);
 }
 
 TEST_P(Limited, AnOrderThatThrowsLosesNothing) {

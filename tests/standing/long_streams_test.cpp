@@ -133,6 +133,31 @@ TEST(LongStreams, ManyRecordsBetweenReadsAreTrackedToo) {
   EXPECT_EQ(replay(baskets, query, Strategy::incremental, 40, push_baskets), 1);
 }
 
+TEST(LongStreams, TopIsTrackedWithoutAThresholdAsItsBarRisesAndFalls) {
+  for (const Kind kind : {Kind::all, Kind::closed}) {
+    Dice dice(8);
+    const Query query{.kind = kind, .top = 12};
+    const auto item = [&](Count step) { return skewed(dice, step / 3000 % 2 == 0 ? 6 : 30); };
+    RepeatWindow symbols({.size = 1000});
+    const auto push_symbol = [&](Count step) { symbols.push(item(step)); };
+    EXPECT_LT(replay(symbols, query, Strategy::incremental, 12'000, push_symbol), 1000);
+    ItemsetWindow baskets({.size = 1000});
+    const auto push_basket = [&](Count step) { baskets.push({item(step), item(step), item(step)}); };
+    EXPECT_LT(replay(baskets, query, Strategy::incremental, 12'000, push_basket), 1000);
+  }
+}
+
+// The tracker guesses from the start of a large window, which here is unlike the rest.
+TEST(LongStreams, RepeatsAreTrackedFromAWindowThatWasAlreadyFull) {
+  for (const Kind kind : kKinds) {
+    Dice dice(9);
+    RepeatWindow window({.size = 30'000});
+    for (int i = 0; i < 30'000; ++i) window.push(i < 1000 ? dice.below(2) : 1 + skewed(dice, 4));
+    const auto push = [&](Count /*step*/) { window.push(dice.below(3)); };
+    EXPECT_EQ(replay(window, {.min_count = 600, .kind = kind}, Strategy::incremental, 4000, push), 1);
+  }
+}
+
 // A window that has already seen nearly 2^32 records.
 class AgedWindow : public Window {
  public:

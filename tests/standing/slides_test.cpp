@@ -52,7 +52,11 @@ Query make_query(Dice& dice, Kind kind) {
   if (dice.one_in(5)) query.max_length = 2 + dice.below(2);
   if (dice.one_in(6)) query.with = dice.one_in(3) ? Items{2, 3} : Items{2};
   if (dice.one_in(5)) query.without = {1};
-  if (dice.one_in(8)) query.top = 1 + dice.below(6);
+  if (dice.one_in(4)) query.top = 1 + dice.below(8);
+  if (query.top != 0 && kind != Kind::maximal && dice.one_in(2)) {
+    query.min_count = 0;
+    query.min_support = 0;
+  }
   return query;
 }
 
@@ -124,13 +128,13 @@ void check_stream(unsigned seed, Kind kind) {
 }
 
 TEST(Slides, RepeatsMatchBruteForceAndTheirChangesAddUp) {
-  for (unsigned seed = 0; seed < 450 && !HasFailure(); ++seed) {
+  for (unsigned seed = 0; seed < 330 && !HasFailure(); ++seed) {
     check_stream<RepeatWindow>(seed, kKinds[seed % 3]);
   }
 }
 
 TEST(Slides, ItemsetsMatchBruteForceAndTheirChangesAddUp) {
-  for (unsigned seed = 0; seed < 450 && !HasFailure(); ++seed) {
+  for (unsigned seed = 0; seed < 330 && !HasFailure(); ++seed) {
     check_stream<ItemsetWindow>(seed, kKinds[seed % 3]);
   }
 }

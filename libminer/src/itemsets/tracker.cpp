@@ -8,7 +8,8 @@
 //
 // Invariant: every set with a count of `admit_` or more is tracked, and so is every subset of a
 // tracked set. So one of k items comes with 2^k others, and none has more than kMaxLength.
-// Cost: for each record, its tracked subsets and their border.
+// Cost: for each record, its tracked subsets and their border. Memory also grows with the square of
+// the number of frequent items.
 #include "itemsets/tracker.h"
 
 #include <algorithm>
@@ -41,7 +42,7 @@ constexpr std::size_t kPairsPerStride = 4096;
 
 // What a visit reads.
 struct Node {
-  Triangles::Offset cells = 0;  // A triangle over its children's seats.
+  Triangles::Handle triangle = 0;  // Over its children's seats.
   std::uint32_t count = 0;
   std::uint32_t seat = 0;  // Among its parent's children.
 
@@ -80,8 +81,8 @@ struct Member {
 
 // A member with later siblings. Its pairs with them are numbered in a row.
 struct Elder {
+  Cell* cells;  // Its family's.
   NodeId node;
-  Triangles::Offset cells;  // Its family's.
   std::uint32_t seat;
   std::uint32_t to_sibling;  // From a pair's number to the sibling's index, modulo 2^32.
 };
@@ -125,8 +126,8 @@ class ItemsetTracker final : public Tracker {
 
   // Of the union of two children of `family`.
   [[nodiscard]] Cell& cell(NodeId family, NodeId a, NodeId b) {
-    return triangles_.cells()[nodes_[family].cells +
-                              Triangles::index(nodes_[a].seat, nodes_[b].seat)];
+    const std::size_t index = Triangles::index(nodes_[a].seat, nodes_[b].seat);
+    return triangles_.cells(nodes_[family].triangle)[index];
   }
 
   void touch(NodeId id) {
@@ -240,7 +241,7 @@ class ItemsetTracker final : public Tracker {
       seats[i] = node.seat;
       siblings = (siblings + 1) & -std::size_t{family == last_family};
       last_family = family;
-      *elder = {id, nodes[family].cells, node.seat, static_cast<std::uint32_t>(i + 1 - pairs)};
+      *elder = {triangles_.cells(nodes[family].triangle), id, node.seat, static_cast<std::uint32_t>(i + 1 - pairs)};
       starts[std::min(pairs, last_start)] = 1;
       elder += siblings != 0 ? 1 : 0;
       pairs += siblings;
@@ -264,7 +265,6 @@ class ItemsetTracker final : public Tracker {
     if (children_.size() < pairs) grow_metered(children_, pairs, meter_);
     const std::uint32_t* const seats = seats_.data();
     std::uint32_t* const starts = starts_.data();
-    Cell* cells = triangles_.cells();
     Member* child = children_.data();
     const Elder* elder = elders_.data();
     starts[0] = 0;
@@ -274,16 +274,15 @@ class ItemsetTracker final : public Tracker {
       for (; pair < end; ++pair) {
         elder += std::exchange(starts[pair], 0);
         const std::uint32_t sibling = elder->to_sibling + pair;
-        const std::size_t at = elder->cells + Triangles::index(elder->seat, seats[sibling]);
-        Cell shared = cells[at];
+        Cell* const at = elder->cells + Triangles::index(elder->seat, seats[sibling]);
+        Cell shared = *at;
         if constexpr (kEntering) {
           if (shared <= 1) [[unlikely]] {
             shared = examine(members_[sibling].family, elder->node, members_[sibling].node);
-            cells = triangles_.cells();
           } else {
             shared -= 1 - (shared >> 31);
           }
-          cells[at] = shared;
+          *at = shared;
         }
         *child = {shared - kTracked, elder->node};
         child += shared >> 31;
@@ -336,7 +335,7 @@ class ItemsetTracker final : public Tracker {
     meter_.spend(16 + 4 * length);
     const NodeId id = allocate(length);
     const NodeId family = subsets.back();
-    const std::uint32_t seat = triangles_.take_seat(nodes_[family].cells, joints_[family].seating,
+    const std::uint32_t seat = triangles_.take_seat(nodes_[family].triangle, joints_[family].seating,
                                                     family == kRoot ? admit_ : 0);
     nodes_[id] = {.count = count - 1, .seat = seat};
     Joint& joint = joints_[id];
@@ -399,8 +398,8 @@ class ItemsetTracker final : public Tracker {
             link.next;
       }
     }
-    triangles_.give_up_seat(nodes_[family].cells, joints_[family].seating, node.seat);
-    triangles_.release(node.cells, joint.seating);
+    triangles_.give_up_seat(nodes_[family].triangle, joints_[family].seating, node.seat);
+    triangles_.release(node.triangle, joint.seating);
     node.seat = std::exchange(free_[joint.length], id);
     joint.length = 0;
   }

@@ -42,7 +42,10 @@ void Tracker::settle(bool log) {
   if (top_ != 0) elect();
   for (List* list : {&entered_, &left_}) {
     if (list->ids.empty()) continue;
-    if (log) spell(list->ids, list->patterns, list->items);
+    if (log) {
+      list->patterns.reserve(list->ids.size());
+      spell(list->ids, list->patterns, list->items);
+    }
     list->ids.clear();
     changed_ = log;
   }

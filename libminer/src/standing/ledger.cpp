@@ -21,21 +21,13 @@ constexpr std::size_t kMinBuckets = 16;
 // Spare room for this many elements is not worth giving back.
 constexpr std::size_t kSmall = 1024;
 
-// Items handled between two looks at the deadline.
-constexpr std::size_t kWorkPerCheck = 16'384;
+constexpr std::size_t kStepsPerLookUp = 4;
 
 std::uint32_t hash_of(std::span<const Item> items) {
   return static_cast<std::uint32_t>(XXH3_64bits(items.data(), items.size_bytes()));
 }
 
 }  // namespace
-
-void Ledger::pace(std::size_t work) {
-  unchecked_work_ += work + 1;
-  if (unchecked_work_ < kWorkPerCheck) return;
-  unchecked_work_ = 0;
-  budget_.check();
-}
 
 // The bucket of `items`, or the empty one where they belong.
 inline std::size_t Ledger::locate(std::span<const Item> items, std::uint32_t hash) const {
@@ -65,12 +57,9 @@ void Ledger::rehash(std::size_t patterns) {
   const std::size_t buckets = std::bit_ceil(std::max(2 * patterns, kMinBuckets));
   Buffer<Bucket> table(budget_);
   table.reserve(buckets);
-  while (table.size() < buckets) {
-    pace(kSmall);
-    table.resize(std::min(buckets, table.size() + kSmall));
-  }
+  pace_.for_each(0, buckets, [&](std::size_t) { table.emplace_back(); });
   for (const Bucket& bucket : table_) {
-    pace(0);
+    pace_.step();
     if (bucket.items == nullptr) continue;
     std::size_t at = bucket.hash & (buckets - 1);
     while (table[at].items != nullptr) at = (at + 1) & (buckets - 1);
@@ -81,7 +70,7 @@ void Ledger::rehash(std::size_t patterns) {
 
 Pattern Ledger::store(Pattern pattern) {
   const std::size_t cells = kHeaderCells + pattern.items.size();
-  pace(cells);
+  pace_.step(cells);
   if (pages_.empty() || pages_.back().capacity() - pages_.back().size() < cells) {
     Buffer<Item> page(budget_);
     page.reserve(std::max(cells, std::clamp(stored_cells_, kMinPageCells, kMaxPageCells)));
@@ -101,13 +90,13 @@ Pattern Ledger::store(Pattern pattern) {
 void Ledger::post() {
   for (; !left_.empty(); left_.pop_back(), --size_) {
     const auto items = left_.back().items;
-    pace(items.size());
+    pace_.step(kStepsPerLookUp + items.size());
     erase(locate(items, hash_of(items)));
     live_cells_ -= kHeaderCells + items.size();
   }
   for (; !entered_.empty(); entered_.pop_back(), ++size_) {
     const auto items = entered_.back().items;
-    pace(items.size());
+    pace_.step(kStepsPerLookUp + items.size());
     const std::uint32_t hash = hash_of(items);
     table_[locate(items, hash)] = {items.data(), hash, round_};
     live_cells_ += kHeaderCells + items.size();
@@ -168,27 +157,29 @@ void Ledger::report_answer(std::span<const Pattern> answer) {
     }
     if (answer.size() > size_) entered_.reserve(answer.size() - size_);
     for (const Pattern& pattern : answer) {
-      pace(pattern.items.size());
+      pace_.step(kStepsPerLookUp + pattern.items.size());
       Bucket& bucket = table_[locate(pattern.items, hash_of(pattern.items))];
       bucket.round = round_;
-      if (bucket.items == nullptr) entered_.push_back(pattern);
+      if (bucket.items != nullptr) continue;
+      pace_.make_room(entered_, 1);
+      entered_.push_back(pattern);
     }
     const std::size_t leaving = size_ - (answer.size() - entered_.size());
     left_.reserve(leaving);
     for (auto bucket = table_.begin(); left_.size() < leaving; ++bucket) {
-      if ((bucket->items != nullptr) & (bucket->round != round_)) {
-        pace(0);
-        left_.push_back(bucket->pattern());
-      }
+      pace_.step();
+      if ((bucket->items != nullptr) & (bucket->round != round_)) left_.push_back(bucket->pattern());
     }
   });
 }
 
 void Ledger::report_difference(std::span<const Pattern> entered, std::span<const Pattern> left) {
   report([&] {
-    for (const Pattern& pattern : entered) entered_.push_back(pattern);
+    entered_.reserve(entered.size());
+    left_.reserve(left.size());
+    pace_.for_each(0, entered.size(), [&](std::size_t i) { entered_.push_back(entered[i]); });
     for (const Pattern& pattern : left) {
-      pace(pattern.items.size());
+      pace_.step(kStepsPerLookUp + pattern.items.size());
       left_.push_back(table_[locate(pattern.items, hash_of(pattern.items))].pattern());
     }
   });

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "query/budget.h"
+#include "query/pace.h"
 
 namespace miner {
 
@@ -63,7 +64,6 @@ class Ledger {
   void erase(std::size_t hole);
   void rehash(std::size_t patterns);
   Pattern store(Pattern pattern);
-  void pace(std::size_t work);
 
   const ItemOrder& order_;
   Budget& budget_;
@@ -77,7 +77,7 @@ class Ledger {
 
   Buffer<Pattern> entered_;
   Buffer<Pattern> left_;
-  std::size_t unchecked_work_ = 0;
+  Pace pace_{budget_};
 };
 
 }  // namespace miner

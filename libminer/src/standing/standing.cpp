@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "api/window_state.h"
+#include "query/pace.h"
 #include "query/rank.h"
 #include "standing/follower.h"
 #include "standing/ledger.h"
@@ -17,8 +18,6 @@ namespace miner {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-constexpr std::size_t kPatternsPerCheck = 16'384;
 
 double nanoseconds_since(Clock::time_point start) {
   return std::chrono::duration<double, std::nano>(Clock::now() - start).count();
@@ -32,11 +31,12 @@ Patterns own(const Summary& summary, std::span<const Pattern> patterns, Count to
   budget.charge(cells * sizeof(Item) + patterns.size() * sizeof(Pattern));
   auto storage = std::make_shared<std::vector<Item>>();
   storage->reserve(cells);
-  if (share) storage->assign(viewed.begin(), viewed.end());
+  Pace pace(budget);
+  if (share) pace.for_each(0, cells, [&](std::size_t i) { storage->push_back(viewed[i]); });
   std::vector<Pattern> owned;
   owned.reserve(patterns.size());
   for (const auto& [items, count] : patterns) {
-    if (owned.size() % kPatternsPerCheck == 0) budget.check();
+    pace.step(share ? 1 : items.size());
     const std::size_t offset = share ? items.data() - viewed.data() : storage->size();
     if (!share) storage->insert(storage->end(), items.begin(), items.end());
     owned.push_back({{storage->data() + offset, items.size()}, count});
