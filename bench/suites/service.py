@@ -56,7 +56,7 @@ def explosions(bench: Bench) -> None:
         "their closed repeats": ("repeats", periodic, "--min-count", 2, "--kind", "closed"),
     }
     if chess := bench.real("fimi/chess.dat"):
-        for kind in ("all", "closed", "maximal"):
+        for kind in ("all", "closed"):
             cases[f"chess at 2, {kind}"] = ("itemsets", chess, "--min-count", 2, "--kind", kind)
         cases["chess at 2, rules"] = ("rules", chess, "--min-count", 2)
     table = Table(
