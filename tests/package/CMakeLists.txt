@@ -6,6 +6,9 @@ if(MINER_GIT_URL)
   include(FetchContent)
   FetchContent_Declare(miner GIT_REPOSITORY ${MINER_GIT_URL} GIT_TAG main)
   FetchContent_MakeAvailable(miner)
+  # Unoptimised, most of the build would go into reading these again and again.
+  target_precompile_headers(miner PRIVATE
+    <algorithm> <atomic> <chrono> <functional> <memory> <mutex> <span> <string> <vector>)
   if(TARGET miner_app OR TARGET checkpoint_test)
     message(FATAL_ERROR "FetchContent brought in the app or the tests")
   endif()

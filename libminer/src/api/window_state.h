@@ -17,7 +17,8 @@
 namespace miner {
 
 /// A ring shared between its pusher and its readers, and the miner that goes with it.
-class Window::State {
+/// Without the attribute, it would be exported as Window is.
+class [[gnu::visibility("hidden")]] Window::State {
  public:
   explicit State(Ring ring) : ring_(std::move(ring)) {}
 
