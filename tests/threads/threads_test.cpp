@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <atomic>
+#include <random>
 #include <stdexcept>
 #include <thread>
 
@@ -121,6 +122,23 @@ TYPED_TEST(Threads, ASearchGivesTheSameAnswerOnAnyNumberOfThreads) {
       streamed.emplace_back(Items(pattern.items.begin(), pattern.items.end()), pattern.count);
     });
     EXPECT_EQ(streamed, serial);
+  }
+}
+
+TEST(SparseWindow, IsListedBySeveralThreadsWithTheSameAnswer) {
+  ItemsetWindow window({.size = 50'000});
+  std::mt19937 random(1);
+  for (int i = 0; i < 60'000; ++i) {
+    Items record(random() % 12);
+    for (Item& item : record) item = random() % (random() % 3000 + 1);
+    if (i % 9 != 0) record.push_back(5000);
+    window.push(record);
+  }
+  for (const Items& with : {Items{}, Items{5000}}) {
+    Query query{.min_count = 20, .kind = Kind::closed, .with = with, .threads = 1};
+    const auto serial = reference::listed(window.mine(query));
+    query.threads = 0;
+    EXPECT_EQ(reference::listed(window.mine(query)), serial);
   }
 }
 

@@ -83,6 +83,9 @@ class Walk {
   }
 
   void from(std::size_t depth) {
+    // The first child may be a long step, and idle threads should not wait for it.
+    while (poll(depth)) {
+    }
     while (true) {
       Step& step = path_[depth];
       if (step.node.next == step.node.end) {
@@ -250,9 +253,10 @@ class Walk {
 
   // If a thread is idle, gives it the later half of the children left nearest the root. But a fork
   // gets only so far ahead of a callback, so then this job keeps no more than that much output.
-  void poll(std::size_t depth) {
+  // True if it forked.
+  bool poll(std::size_t depth) {
     next_poll_ = work_.effort + kEffortPerPoll;
-    if (!sink_.poll()) return;
+    if (!sink_.poll()) return false;
     const std::uint64_t lead = sink_.lead();
     bool has_more = false;
     for (std::size_t level = 0; level <= depth; ++level) {
@@ -269,9 +273,11 @@ class Walk {
         kept =
             std::min({kept, lead / (output + 1), 1 + std::uint64_t{step.node.next} / kSteadyOneIn});
       }
-      if (level < depth || kept != 0) fork(level, static_cast<std::uint32_t>(kept));
-      return;
+      if (level == depth && kept == 0) return false;
+      fork(level, static_cast<std::uint32_t>(kept));
+      return true;
     }
+    return false;
   }
 
   // Gives away all that is left down to `level`, but for the next `kept` children there. Nothing is
