@@ -15,6 +15,7 @@ from plots import draw, new_figure, save
 
 PROJECTED = (1, 2, 16, 64)
 KEYS = 256
+RUNS = 3  # The best counts. The numbers of threads take turns.
 
 
 @dataclass
@@ -29,10 +30,12 @@ class Search:
 
     def run(self, bench: Bench, program: str, threads: list[int]) -> dict[int, dict[str, Any]]:
         arguments = (self.miner, self.file, self.kind, self.min_count, self.call, self.keys)
-        rows = list(map(json.loads, bench.output(program, *arguments, *threads).splitlines()))
+        output = bench.output(program, *arguments, *threads * RUNS)
+        rows = list(map(json.loads, output.splitlines()))
         for row in rows:
+            row["seconds"] = max(end for _, _, end in row["stretches"])
             require_equal(f"{self.name} on {row['threads']}", row["patterns"], rows[0]["patterns"])
-        return {row["threads"]: row for row in rows}
+        return {row["threads"]: row for row in sorted(rows, key=lambda row: -row["seconds"])}
 
 
 def generated_searches(bench: Bench) -> list[Search]:

@@ -2,7 +2,7 @@
 //
 // Times one search of a file of words at each number of threads, and prints a line of JSON for
 // each. With several KEYS, the lines are dealt out to that many windows, and each task fills and
-// mines one. Built with MINER_VIRTUAL_CORES, it prints a recording instead. scaling.py runs both.
+// mines one. Built with MINER_VIRTUAL_CORES, it runs on imagined cores. scaling.py runs both.
 #include <miner/miner.h>
 
 #include <atomic>
@@ -20,8 +20,6 @@
 
 namespace miner::bench {
 namespace {
-
-constexpr int kRuns = 2;
 
 struct Lines {
   std::vector<Item> items;
@@ -66,46 +64,33 @@ using Search = std::function<Count(const Query&, Patterns& kept)>;
 
 #ifdef MINER_VIRTUAL_CORES
 
-void report(Query query, unsigned threads, const Search& search) {
+Recording record(unsigned threads, Query& query, const std::function<void()>& search) {
   query.limits.cancelled = take_turns;
-  Count patterns = 0;
-  Recording best;
-  double least = 1e9;
-  for (int run = 0; run < kRuns; ++run) {
-    Patterns kept;
-    Recording recording = record_on(threads, [&] { patterns = search(query, kept); });
-    double seconds = 0;
-    for (const Stretch& stretch : recording) seconds = std::max(seconds, stretch.end);
-    if (seconds < least) std::tie(least, best) = std::pair(seconds, std::move(recording));
-  }
-  std::printf(R"({"threads":%u,"patterns":%lu,"seconds":%g,"stretches":[)", threads, patterns,
-              least);
-  for (const char* comma = ""; const Stretch& stretch : best) {
-    std::printf("%s[%u,%.7f,%.7f]", std::exchange(comma, ","), stretch.core, stretch.begin,
-                stretch.end);
-  }
-  std::puts("]}");
+  return record_on(threads, search);
 }
 
 #else
 
-void report(Query query, unsigned threads, const Search& search) {
+// Just one stretch, for the whole search.
+Recording record(unsigned threads, Query& query, const std::function<void()>& search) {
   query.threads = threads;
-  Count patterns = 0;
-  double least = 1e9;
-  for (int run = 0; run < kRuns; ++run) {
-    Patterns kept;
-    const auto start = std::chrono::steady_clock::now();
-    patterns = search(query, kept);
-    least = std::min(
-        least, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-  }
-  std::printf(R"({"threads":%u,"patterns":%lu,"seconds":%g})"
-              "\n",
-              threads, patterns, least);
+  const auto start = std::chrono::steady_clock::now();
+  search();
+  return {{0, 0, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()}};
 }
 
 #endif
+
+void report(Query query, unsigned threads, const Search& search) {
+  Count patterns = 0;
+  Patterns kept;
+  const Recording recording = record(threads, query, [&] { patterns = search(query, kept); });
+  std::printf(R"({"threads":%u,"patterns":%lu,"stretches":[)", threads, patterns);
+  for (const char* comma = ""; const auto& [core, begin, end] : recording) {
+    std::printf("%s[%u,%.7f,%.7f]", std::exchange(comma, ","), core, begin, end);
+  }
+  std::puts("]}");
+}
 
 template <class W>
 void run(const std::vector<std::string>& arguments) {
