@@ -1,5 +1,7 @@
 #include "kernels/aligned.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <xsimd/memory/xsimd_aligned_allocator.hpp>
 
@@ -8,7 +10,16 @@ namespace miner::kernels {
 using Allocator = xsimd::aligned_allocator<char, kLineBytes>;
 
 void* allocate_aligned(std::size_t bytes) {
-  return Allocator().allocate(std::max(bytes, kLineBytes));
+  char* const memory = Allocator().allocate(std::max(bytes, kLineBytes));
+#ifdef MADV_HUGEPAGE
+  // A hint, which spares most page faults and misses of the TLB (the repeats suite).
+  constexpr std::size_t kHugePage = std::size_t{2} << 20;
+  if (bytes >= 2 * kHugePage) {
+    const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % kHugePage;
+    madvise(memory + skipped, (bytes - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
+  }
+#endif
+  return memory;
 }
 
 void free_aligned(void* memory) noexcept { Allocator().deallocate(static_cast<char*>(memory), 0); }

@@ -51,22 +51,6 @@ void count_candidates(std::span<const TrieStep> steps, const std::uint32_t* cand
   }
 }
 
-void mark_at_least(const std::uint8_t* values, std::size_t words, std::uint8_t least, Word* out) {
-  const hn::ScalableTag<std::uint8_t> d;
-  constexpr std::size_t kValues = hn::MaxLanes(d);
-  const auto below = hn::Set(d, static_cast<std::uint8_t>(least - 1));
-  for (std::size_t word = 0; word < words; ++word, values += kWordBits) {
-    Word bits = 0;
-    for (std::size_t i = 0; i < kWordBits; i += kValues) {
-      Word some = 0;
-      hn::StoreMaskBits(d, hn::Lt(below, hn::LoadU(d, values + i)),
-                        reinterpret_cast<std::uint8_t*>(&some));
-      bits |= some << i;
-    }
-    out[word] = bits;
-  }
-}
-
 // A key's place is the number of smaller keys, which takes no branch that depends on them.
 void sort_few(const Word* keys, std::size_t size, Word* out) {
   const WordTag d;
@@ -84,7 +68,7 @@ void sort_few(const Word* keys, std::size_t size, Word* out) {
 }
 
 const RepeatKernels& repeat_table() {
-  static constexpr RepeatKernels kTable{shift_and, count_candidates, mark_at_least, sort_few};
+  static constexpr RepeatKernels kTable{shift_and, count_candidates, sort_few};
   return kTable;
 }
 

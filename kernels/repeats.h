@@ -27,7 +27,7 @@ struct Tile {
 
 struct RepeatKernels {
   /// The most keys that sort_few takes.
-  static constexpr std::size_t kFewKeys = 48;
+  static constexpr std::size_t kFewKeys = 64;
 
   /// Koh and Chou's step. From where x may follow P (`follow`) and where x appears, writes where a
   /// symbol may follow Px: shift(follow AND appear) AND joined. Takes whole lines, and reads and
@@ -39,10 +39,6 @@ struct RepeatKernels {
   /// each of its `candidates`. `rows` is scratch: for each length from 0, a line and a tile.
   void (*count_candidates)(std::span<const TrieStep> steps, const std::uint32_t* candidates,
                            const Tile& tile, Word* rows, std::uint32_t* counts);
-
-  /// Sets bit i of `out` if values[i] >= least, which is at least 1, for `words` * 64 values.
-  void (*mark_at_least)(const std::uint8_t* values, std::size_t words, std::uint8_t least,
-                        Word* out);
 
   /// Sorts at most kFewKeys distinct keys into `out`. A line past them is readable.
   void (*sort_few)(const Word* keys, std::size_t size, Word* out);

@@ -15,8 +15,8 @@ using reference::Answer;
 using reference::answer_of;
 using reference::listed;
 
-constexpr repeats::Methods kGraphAlone{.bit_levels = false, .sorting = false};
-constexpr repeats::Methods kSortingFirst{.bit_levels = false, .graph_first = false};
+constexpr repeats::Methods kGraphAlone{.bit_levels = false, .lists = false};
+constexpr repeats::Methods kListsFirst{.bit_levels = false, .graph_first = false};
 
 template <class Finish>
 auto run_by(repeats::Methods methods, const Shadowed& window, const Query& query, Finish finish) {
@@ -31,8 +31,8 @@ auto run_by(repeats::Methods methods, const Shadowed& window, const Query& query
 // Each method gives `expected`. So does every way to ask, on every target and at one and two
 // threads, and in one order.
 void expect_answer(const Shadowed& window, Query query, const Answer& expected) {
-  for (const repeats::Methods methods : {kGraphAlone, kSortingFirst}) {
-    SCOPED_TRACE(methods.sorting ? "sorting" : "graph");
+  for (const repeats::Methods methods : {kGraphAlone, kListsFirst}) {
+    SCOPED_TRACE(methods.lists ? "lists" : "graph");
     ASSERT_EQ(answer_of(run_by(methods, window, query, &miner::Run::collect)), expected);
     ASSERT_EQ(run_by(methods, window, query, &miner::Run::count).patterns, expected.size());
   }
@@ -132,6 +132,34 @@ TEST(RepeatSearch, FindsTheSameByEveryMethodInLargeWindows) {
     Query query{.min_count = (size / 4000) << random() % 7, .kind = kKinds[seed % 3]};
     if (random() % 2 == 0) add_filters(query, stream, random);
     const Answer expected = answer_of(run_by(kGraphAlone, window, query, &miner::Run::collect));
+    ASSERT_NO_FATAL_FAILURE(expect_answer(window, query, expected)) << "seed " << seed;
+  }
+}
+
+// With many symbols a word holds few, so long copies outlast the position lists.
+TEST(RepeatSearch, FindsTheSameByEveryMethodAmongLongRepeats) {
+  for (unsigned seed = 0; seed < 90; ++seed) {
+    std::mt19937 random(seed);
+    const Shape shape{.alphabet = 2 + random() % 600,
+                      .copy_one_in = 40 + random() % 300,
+                      .longest_copy = 100 + random() % 500,
+                      .boundary_one_in = seed % 2 == 0 ? 0U : 300U};
+    const Items stream = stream_of(shape, 2500, random);
+    const Shadowed window(stream);
+    Query query{.kind = kKinds[seed % 3]};
+    if (random() % 2 == 0) add_filters(query, stream, random);
+    query.min_count = 2 + random() % 3;
+    if (query.kind == Kind::all && query.max_length == 0) {
+      query.min_length = 90 + random() % 90;
+      query.max_length = query.min_length + 8;
+    }
+    Query unfiltered = query;
+    unfiltered.with.clear();
+    unfiltered.top = 0;
+    // Selecting as if from all patterns applies `with` and `top` alone.
+    const Answer expected = reference::select(
+        answer_of(run_by(kGraphAlone, window, unfiltered, &miner::Run::collect)),
+        {.top = query.top, .with = query.with}, [](const Items&) { return std::vector<Items>(); });
     ASSERT_NO_FATAL_FAILURE(expect_answer(window, query, expected)) << "seed " << seed;
   }
 }

@@ -63,6 +63,11 @@ Summary Run::stream(Count position, const Job& search, const std::function<void(
 Summary Run::execute(Count position, const Job& search) {
   do {
     run_with_forks(search);
+    while (!later_jobs_.empty()) {
+      const Job job = std::move(later_jobs_.back());
+      later_jobs_.pop_back();
+      run_with_forks(job);
+    }
   } while (top_ && top_->start_again());
   if (top_) {
     shares_.emplace_back();

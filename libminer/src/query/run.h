@@ -68,6 +68,7 @@ class Run {
   std::mutex mutex_;  // Guards the rest.
   std::condition_variable delivered_;
   std::list<Share> shares_;
+  std::vector<Job> later_jobs_;  // A stack.
   unsigned workers_ = 1;
   bool delivering_ = false;
   std::size_t undelivered_bytes_ = 0;

@@ -31,6 +31,11 @@ void Sink::fork(Job job) { run_.fork(share_, std::move(job)); }
 
 std::uint64_t Sink::lead() const { return run_.lead(); }
 
+void Sink::afterwards(Job job) {
+  const std::lock_guard lock(run_.mutex_);
+  run_.later_jobs_.push_back(std::move(job));
+}
+
 void Sink::next_chunk(std::size_t cells) {
   const std::size_t capacity = chunk_.capacity();
   submitted_bytes_ += chunk_.bytes();

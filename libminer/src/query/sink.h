@@ -87,6 +87,9 @@ class Sink {
   /// guess; K patterns most likely reach `likely`.
   void guess_floor(Count first, Count likely) { top_->guess_floor(first, likely); }
 
+  /// Runs `job` once every job so far has ended, forks too, and before those of earlier calls.
+  void afterwards(Job job);
+
   /// Hands over what is left. For Run.
   void close();
 

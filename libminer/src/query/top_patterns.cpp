@@ -13,7 +13,7 @@ bool TopPatterns::offer(Pattern pattern, Chunk::Hold hold) {
   const Count top = plan_.query.top;
   const std::lock_guard lock(mutex_);
   if (has_bar_ && !ranks_before(pattern, kept_[top - 1], plan_.query.order)) return false;
-  if (hold == Chunk::Hold::copy) hold_ = hold;
+  if (hold == Chunk::Hold::copy) longest_copy_ = std::max(longest_copy_, pattern.items.size());
   kept_.push_back(store(chunks_, pattern));
   ++stored_;
   if (kept_.size() <= top) plan_.check_answer_size(kept_.size(), 0);
@@ -84,12 +84,13 @@ void TopPatterns::repack() {
 }
 
 Pattern TopPatterns::store(std::vector<Chunk>& chunks, Pattern pattern) {
-  const std::size_t cells = Chunk::cells_for(pattern.items.size(), hold_);
+  const auto hold = pattern.items.size() > longest_copy_ ? Chunk::Hold::view : Chunk::Hold::copy;
+  const std::size_t cells = Chunk::cells_for(pattern.items.size(), hold);
   if (chunks.empty() || !chunks.back().has_room(cells)) {
     budget_.check();
     chunks.push_back(Chunk::after(chunks.empty() ? 0 : chunks.back().capacity(), cells, budget_));
   }
-  return {chunks.back().add(pattern.items, pattern.count, hold_), pattern.count};
+  return {chunks.back().add(pattern.items, pattern.count, hold), pattern.count};
 }
 
 std::vector<Chunk> TopPatterns::finish() {

@@ -49,8 +49,8 @@ class TopPatterns {
 
   std::mutex mutex_;
   Buffer<Pattern> kept_;
-  bool has_bar_ = false;  // If so, it is kept_[K - 1].
-  Chunk::Hold hold_ = Chunk::Hold::view;
+  bool has_bar_ = false;          // If so, it is kept_[K - 1].
+  std::size_t longest_copy_ = 0;  // Any longer pattern was offered as a view.
   std::vector<Chunk> chunks_;
   std::size_t stored_ = 0;  // Patterns in `chunks_`, dropped ones too.
 };

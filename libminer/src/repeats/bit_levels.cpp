@@ -22,9 +22,9 @@ namespace {
 using kernels::kLineWords;
 using kernels::TrieStep;
 
-// In passes over one bit-sequence: about half of what sorting the suffixes costs, and what a
-// frequent pattern comes to with its candidates (repeats_bench, thresholds from 0.05% to 1%).
-constexpr std::size_t kMaxPasses = 4'000;
+// In passes over one bit-sequence: about what position lists cost, and what a frequent pattern
+// comes to with its candidates (repeats_bench, thresholds from 0.05% to 1%).
+constexpr std::size_t kMaxPasses = 2'000;
 constexpr std::size_t kPassesPerPattern = 5;
 
 constexpr std::size_t kTileWords = 256;

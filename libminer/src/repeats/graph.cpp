@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "query/pace.h"
+#include "repeats/position_lists.h"
 
 namespace miner::repeats {
 namespace {
@@ -16,14 +17,27 @@ using Node = Graph::Node;
 
 constexpr Index kNone = std::numeric_limits<Index>::max();
 
-// Sorting is cheaper once more than one symbol in this many, with some grace at the start, cannot
-// be told from what came before (repeats_bench, logs against clicks).
-constexpr std::size_t kSurprisesOneIn = 6;
-constexpr std::size_t kGraceOneIn = 512;
-constexpr std::size_t kLeastGrace = 96;
+// In nanoseconds (the repeats suite, logs): for a symbol that cannot be told from what came before,
+// for an edge that is followed, and for a position in one split of the position lists.
+constexpr std::size_t kSurpriseCost = 230;
+constexpr std::size_t kEdgeCost = 8;
+constexpr std::size_t kSplitCost = 5;
+
+// A surprise costs more as the graph outgrows the caches.
+constexpr std::size_t kNodesPerNanosecond = 1'024;
+
+// Any text is new at first, so the graph may fall behind by this much and as much as it has
+// symbols.
+constexpr std::size_t kLeastGrace = 10'000;
 
 // The longest edge that is followed between two checks of the budget.
 constexpr std::size_t kLongestMatch = 1 << 20;
+
+[[noreturn]] void throw_too_many_edges() {
+  throw Error(ErrorCode::out_of_memory,
+              "the window has too many distinct repeats to index; use a smaller window, raise "
+              "`min_count`, or use `max_length`");
+}
 
 // Invariant: the text before `at_` is in the graph, and the longest suffix of it that occurs twice
 // is the repeat of `node_` followed by the codes from `from_` on, which end within one edge. A stop
@@ -41,15 +55,23 @@ class Builder {
   bool run(Effort effort) {
     nodes_.reserve(std::min<std::size_t>(size_ / 2, 4'096));
     edges_.reserve(4 * nodes_.capacity());
-    add_node({.link = kNone, .table = add_table(2), .mask = 1});
-    add_node({.link = Graph::kRoot, .count = 1, .table = add_table(2), .mask = 1});
-    const std::size_t grace = effort == Effort::any ? size_ : kLeastGrace + size_ / kGraceOneIn;
-    for (std::size_t surprises = 0; at_ < size_;) {
+    add_node(0, 0, 1);  // The root.
+    nodes_[add_node(0, 0, 1)].count = 1;
+    std::size_t cost = 0;
+    std::size_t split_codes = 0;  // How many the position lists would have read.
+    const std::size_t longest = kMostSplits * codes_.per_word();
+    for (std::size_t before = 0; at_ < size_; cost += kEdgeCost) {
       pace_.step();
+      split_codes += (at_ - std::exchange(before, at_)) *
+                     std::min(nodes_[node_].length + at_ - from_, longest);
       const Code code = codes_[at_];
       Index edge = continuation(code);
       if (edge == kNone) {
-        if (code != kStop && ++surprises > grace + at_ / kSurprisesOneIn) return false;
+        cost += code != kStop ? kSurpriseCost + nodes_.size() / kNodesPerNanosecond : 0;
+        const std::size_t splits = split_codes / codes_.per_word();
+        if (effort == Effort::if_repetitive && cost > kLeastGrace + size_ + splits * kSplitCost) {
+          return false;
+        }
         edge = branch(code);
       }
       if (edge != kNone) {
@@ -77,7 +99,7 @@ class Builder {
   void skip_stops() {
     for (; at_ < size_ && codes_[at_] == kStop; from_ = at_) {
       const Word next = codes_.from(at_);
-      at_ += codes_.fit(next == 0 ? kWordBits : std::countl_zero(next));
+      at_ += std::min(codes_.per_word(), codes_.fit(std::countl_zero(next)));
       pace_.step();
     }
   }
@@ -146,10 +168,7 @@ class Builder {
   // Makes a node of the active suffix, which lies within `edge`.
   Index split(Index edge) {
     const auto offset = static_cast<std::uint32_t>(at_ - from_);
-    const Index node = add_node({.length = nodes_[node_].length + offset,
-                                 .end = static_cast<Position>(at_),
-                                 .table = add_table(2),
-                                 .mask = 1});
+    const Index node = add_node(nodes_[node_].length + offset, at_, 1);
     const Edge whole = edges_[edge];
     edges_[edge].length = offset;
     edges_[edge].target = node;
@@ -163,11 +182,14 @@ class Builder {
   // now has more occurrences. Gives it, and its suffixes there, a node of their own.
   Index separate(Index edge, std::uint32_t length) {
     const Index original = edges_[edge].target;
-    Node copy = nodes_[original];
-    copy.length = length;
-    copy.table = add_table(copy.mask + 1);
-    std::copy_n(&edges_[nodes_[original].table], copy.mask + 1, &edges_[copy.table]);
-    const Index node = add_node(copy);
+    const Node old = nodes_[original];
+    const Index node = add_node(length, old.end, old.mask);
+    Node& copy = nodes_[node];
+    copy.link = old.link;
+    copy.count = old.count;
+    copy.degree = old.degree;
+    pace_.for_each(0, std::size_t{old.mask} + 1,
+                   [&](std::size_t i) { edges_[copy.table + i] = edges_[old.table + i]; });
     nodes_[original].link = node;
     do {
       pace_.step();
@@ -178,7 +200,7 @@ class Builder {
     return node;
   }
 
-  void attach(Index index, const Edge& edge) {
+  [[gnu::always_inline]] void attach(Index index, Edge edge) {
     Node& node = nodes_[index];
     if (edge.code == kStop) {
       ++node.count;
@@ -201,19 +223,25 @@ class Builder {
     });
   }
 
-  Index add_node(const Node& node) {
+  // Written field by field: a whole Node would be copied from the stack, which stalls the loads.
+  [[gnu::always_inline]] Index add_node(std::uint32_t length, Position end, std::uint32_t mask) {
+    const Index table = add_table(std::size_t{mask} + 1);
     pace_.make_room(nodes_, 1);
-    nodes_.push_back(node);
+    Node& node = nodes_.emplace_back();
+    node.length = length;
+    node.link = Graph::kRoot;
+    node.end = end;
+    node.count = 0;
+    node.table = table;
+    node.mask = mask;
+    node.degree = 0;
+    graph_.longest = std::max(graph_.longest, length);
     return nodes_.size() - 1;
   }
 
-  Index add_table(std::size_t size) {
+  [[gnu::always_inline]] Index add_table(std::size_t size) {
     const std::size_t table = edges_.size();
-    if (table + size >= kNone) {
-      throw Error(ErrorCode::out_of_memory,
-                  "the window has too many distinct repeats to index; use a smaller window, raise "
-                  "`min_count`, or use `max_length`");
-    }
+    if (table + size >= kNone) throw_too_many_edges();
     pace_.make_room(edges_, size);
     pace_.for_each(0, size, [&](std::size_t) { edges_.push_back({}); });
     return table;
@@ -221,7 +249,7 @@ class Builder {
 
   const Codes codes_;
   const std::size_t size_;
-  const Graph& graph_;
+  Graph& graph_;
   Buffer<Node>& nodes_;
   Buffer<Edge>& edges_;
   Pace pace_;
@@ -234,11 +262,8 @@ class Builder {
 void sort_by_length(Graph& graph, Budget& budget) {
   const Buffer<Node>& nodes = graph.nodes;
   Pace pace(budget);
-  std::size_t longest = 0;
-  pace.for_each(2, nodes.size(),
-                [&](std::size_t i) { longest = std::max<std::size_t>(longest, nodes[i].length); });
   Buffer<Index> next(budget);
-  pace.fill(next, longest + 1, Index{0});
+  pace.fill(next, std::size_t{graph.longest} + 1, Index{0});
   pace.for_each(2, nodes.size(), [&](std::size_t i) { ++next[nodes[i].length]; });
   Index total = 1;
   pace.for_each(0, next.size(), [&](std::size_t i) { total += std::exchange(next[i], total); });

@@ -60,12 +60,13 @@ struct Graph {
 
   Buffer<Node> nodes;
   Buffer<Edge> edges;
+  std::uint32_t longest = 0;
   Buffer<Index> by_length;  ///< The nodes but kOnce, shortest first.
 };
 
 enum class Effort {
   any,
-  if_repetitive,  ///< Give up once so much of the text is new that sorting it is cheaper.
+  if_repetitive,  ///< Give up once so much of the text is new that position lists are cheaper.
 };
 
 /// Builds `graph`, which must be empty, with its counts. False if it gave up.

@@ -5,7 +5,7 @@
 namespace miner::repeats {
 namespace {
 
-constexpr std::size_t kLongestCopy = 256;
+constexpr std::size_t kLongestCopy = 64;
 
 // Copies stop once one report has made as many as this share of the text.
 constexpr std::size_t kCopiesOneIn = 8;
@@ -25,10 +25,8 @@ bool Report::put_copy(Position start, std::size_t length, Count count) {
 
 void report_pieces(Sink& sink, std::size_t begin, std::size_t end,
                    const std::function<void(Sink&, std::size_t)>& report) {
-  // A search for `top` reads the floor that its pieces have raised, so it cannot leave any behind.
-  const bool may_fork = sink.plan().query.top == 0;
   for (; begin < end; ++begin) {
-    if (sink.poll() && may_fork && end - begin > 1) {
+    if (sink.poll() && end - begin > 1) {
       const std::size_t middle = begin + (end - begin + 1) / 2;
       sink.fork([=](Sink& forked) { report_pieces(forked, middle, end, report); });
       end = middle;

@@ -28,6 +28,13 @@ class Report {
     return sink_.counting() && source_.alphabet().with.empty();
   }
 
+  /// With only_counts(): this many repeats of each length from `shortest` to `longest`.
+  void count(Count repeats, std::size_t shortest, std::size_t longest) {
+    shortest = std::max(shortest, wanted_.min_length);
+    longest = std::min(longest, wanted_.max_length);
+    if (shortest <= longest) sink_.add_count(repeats * (longest - shortest + 1));
+  }
+
   /// The repeats that begin at `start` and have from `shortest` to `longest` symbols.
   void add(Position start, std::size_t shortest, std::size_t longest, Count count) {
     pace_.step();

@@ -1,7 +1,7 @@
 // Chooses, by cost, among three ways to find repeats:
 // - shift-and-AND on the appearing bit-sequences, while patterns are few (bit_levels.h);
 // - the graph of the closed repeats, where the text mostly repeats itself (graph.h);
-// - else the sorted suffixes, which pass what is left at their depth to a graph (suffix_order.h).
+// - else position lists, which leave the longest patterns to a graph (position_lists.cpp).
 // Each choice follows from the window's symbols and the query alone, and so does the output's
 // order.
 #include "repeats/search.h"
@@ -12,14 +12,29 @@
 
 #include "repeats/bit_levels.h"
 #include "repeats/graph_repeats.h"
-#include "repeats/sorted_repeats.h"
+#include "repeats/position_lists.h"
 
 namespace miner {
 namespace repeats {
 namespace {
 
-// The first threshold for `top` leaves room for this many times as many patterns.
-constexpr Count kTopMargin = 4;
+// The first threshold for `top` leaves room for this many times as many patterns as random symbols
+// would have. A log has far fewer that are closed, once they are past the first few
+// (repeats_bench).
+constexpr Count kTopMargin = 2;
+constexpr Count kClosedTopMargin = 16;
+constexpr Count kFewPatterns = 100;
+
+// Each later one is lower by this factor.
+constexpr Count kBandWidth = 4;
+
+// Whether patterns or sequences are so short that position lists take a split or two, however much
+// the text repeats. They then beat the graph, which has one thread.
+bool is_shallow(const Snapshot& snapshot, const Text& text, const Wanted& wanted) {
+  const std::size_t depth = 2 * text.codes().per_word();
+  const std::size_t boundaries = text.size() - snapshot.size;
+  return wanted.max_length < depth || boundaries * depth > text.size();
+}
 
 // Returns whether it read the window's symbols, as against their bit-sequences alone.
 bool search(const Snapshot& snapshot, Wanted wanted, Methods methods, Sink& sink) {
@@ -29,12 +44,12 @@ bool search(const Snapshot& snapshot, Wanted wanted, Methods methods, Sink& sink
   if (wanted.done()) return false;
 
   if (wanted.kind != Kind::maximal) wanted.min_count = std::max(wanted.min_count, sink.floor());
-  const auto source = std::make_shared<const Source>(snapshot, std::move(alphabet), sink);
-  if (wanted.min_count == 1 || !methods.sorting) {
+  const auto source = std::make_shared<const Source>(snapshot, std::move(alphabet), wanted, sink);
+  if (wanted.min_count == 1 || !methods.lists) {
     search_graph(source, source->text(), Effort::any, wanted, sink);
-  } else if (!methods.graph_first ||
+  } else if (!methods.graph_first || is_shallow(snapshot, source->text(), wanted) ||
              !search_graph(source, source->text(), Effort::if_repetitive, wanted, sink)) {
-    search_sorted(source, wanted, sink);
+    search_position_lists(source, wanted, sink);
   }
   return true;
 }
@@ -42,7 +57,9 @@ bool search(const Snapshot& snapshot, Wanted wanted, Methods methods, Sink& sink
 // A threshold that the first `top` patterns are likely to pass.
 Count guess_threshold(const Snapshot& snapshot, const Plan& plan, Budget& budget) {
   const Count top = std::min<Count>(plan.query.top, snapshot.size);
-  Count guess = snapshot.size / top / kTopMargin;
+  const bool many_closed = plan.query.kind == Kind::closed && top > kFewPatterns;
+  const Count margin = many_closed ? kClosedTopMargin : kTopMargin;
+  Count guess = snapshot.size / top / margin;
   if (const Count rank = top * plan.min_length; rank <= snapshot.counts.size()) {
     Buffer<std::uint32_t> counts(snapshot.counts.begin(), snapshot.counts.end(), budget);
     std::nth_element(counts.begin(), counts.begin() + (rank - 1), counts.end(), std::greater());
@@ -50,9 +67,24 @@ Count guess_threshold(const Snapshot& snapshot, const Plan& plan, Budget& budget
   }
   for (const Slot slot : snapshot.slots_of(plan.with)) {
     if (slot == ItemTable::kNone) return snapshot.size;
-    guess = std::min(guess, snapshot.counts[slot] / top / kTopMargin);
+    guess = std::min(guess, snapshot.counts[slot] / top / margin);
   }
   return std::max<Count>(guess, 2);
+}
+
+// For `top`: takes counts in bands, highest first, until the sink has enough. Once the symbols have
+// to be read, the sink's rising floor does better, so the next band takes all that repeat.
+void search_band(const Snapshot& snapshot, Wanted wanted, Methods methods, Sink& sink) {
+  const Count least = wanted.min_count = std::max(wanted.min_count, sink.plan().min_count);
+  const auto read_symbols = std::make_shared<bool>(false);
+  sink.afterwards([=, &snapshot](Sink& later) {
+    if (later.floor() >= least) return;
+    Wanted lower = wanted;
+    lower.max_count = least - 1;
+    lower.min_count = least == 2 ? 1 : std::max<Count>(*read_symbols ? 0 : least / kBandWidth, 2);
+    search_band(snapshot, lower, methods, later);
+  });
+  *read_symbols = search(snapshot, wanted, methods, sink);
 }
 
 }  // namespace
@@ -66,17 +98,8 @@ void search_by(Methods methods, const Snapshot& snapshot, Sink& sink) {
                 .max_length = std::min(plan.max_length, snapshot.size)};
   if (wanted.done()) return;
   if (plan.query.top != 0 && wanted.kind != Kind::maximal) {
-    // Takes counts in bands, highest first, until the sink has enough. Once the symbols have to be
-    // read, the threshold hardly matters to the cost, so the next band takes all that repeat.
-    Count least = guess_threshold(snapshot, plan, sink.budget());
-    while (least > plan.min_count) {
-      wanted.min_count = least;
-      const bool read_symbols = search(snapshot, wanted, methods, sink);
-      if (sink.floor() >= least) return;
-      wanted.max_count = least - 1;
-      least = least == 2 ? 1 : std::max<Count>(read_symbols ? 0 : least / kTopMargin, 2);
-    }
-    wanted.min_count = plan.min_count;
+    wanted.min_count = guess_threshold(snapshot, plan, sink.budget());
+    return search_band(snapshot, wanted, methods, sink);
   }
   search(snapshot, wanted, methods, sink);
 }

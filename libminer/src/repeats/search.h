@@ -21,8 +21,8 @@ namespace repeats {
 /// What a search may use besides the graph, which can always serve. The patterns are the same.
 struct Methods {
   bool bit_levels = true;
-  bool graph_first = true;  ///< Before sorting, in case the text is repetitive.
-  bool sorting = true;
+  bool graph_first = true;  ///< Before the lists, in case the text is repetitive.
+  bool lists = true;
 };
 
 void search_by(Methods methods, const Snapshot& snapshot, Sink& sink);

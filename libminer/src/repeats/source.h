@@ -8,6 +8,7 @@
 #include "query/sink.h"
 #include "repeats/alphabet.h"
 #include "repeats/text.h"
+#include "repeats/wanted.h"
 
 namespace miner::repeats {
 
@@ -15,7 +16,7 @@ namespace miner::repeats {
 class Source {
  public:
   /// Leaves out what is too far from the symbols of `with` to bear on the answer.
-  Source(const Snapshot& snapshot, Alphabet alphabet, Sink& sink);
+  Source(const Snapshot& snapshot, Alphabet alphabet, const Wanted& wanted, Sink& sink);
 
   [[nodiscard]] const Alphabet& alphabet() const { return alphabet_; }
   [[nodiscard]] const Text& text() const { return text_; }
@@ -32,7 +33,7 @@ class Source {
   const Item* spell(Sink& sink, unsigned threads) const;
 
  private:
-  void apply_with(std::size_t max_length, Budget& budget);
+  void apply_with(const Snapshot& snapshot, const Wanted& wanted, Budget& budget);
 
   Alphabet alphabet_;
   Text text_;

@@ -20,7 +20,7 @@ struct Packer {
       return;
     }
     const unsigned over = bits - room;
-    *out++ = word | codes >> over;
+    *out++ = big_endian(word | codes >> over);
     room = kWordBits - over;
     word = codes << 1 << (room - 1);
   }
@@ -84,7 +84,7 @@ Text::Text(const Snapshot& snapshot, const Alphabet& alphabet, unsigned threads,
                        static_cast<unsigned>(kWordBits - bit % kWordBits)};
     packers[i] = pack(empty, pieces[i], alphabet.codes.data(), bits_);
   });
-  for (const Packer& packer : packers) *packer.out |= packer.word;
+  for (const Packer& packer : packers) *packer.out |= big_endian(packer.word);
 }
 
 Text::Text(const Text& whole, std::span<const Range> kept, Budget& budget)
@@ -98,7 +98,7 @@ Text::Text(const Text& whole, std::span<const Range> kept, Budget& budget)
       Word mask = ~Word{0};
       if (i == begin / kWordBits) mask >>= begin % kWordBits;
       if (i == last / kWordBits) mask &= ~Word{0} << ~last % kWordBits;
-      words_[i] |= whole.words_[i] & mask;
+      words_[i] |= whole.words_[i] & big_endian(mask);
     });
   }
 }

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
 
 #include "query/budget.h"
@@ -15,19 +16,26 @@ namespace miner::repeats {
 /// An index into a Text. A window and its boundaries fit, by kMaxWindowSize.
 using Position = std::uint32_t;
 
+inline Word big_endian(Word word) {
+  static_assert(std::endian::native == std::endian::little);
+  return __builtin_bswap64(word);
+}
+
 struct Range {
   Position begin;
   Position end;
 };
 
-/// Reads codes that are packed into words, the first in the highest bits: so one load compares many
-/// symbols, and the order of words is that of strings. Loops hold one by value, in registers.
+/// Reads codes that are packed into big-endian words, the first in the highest bits: so one load
+/// compares many symbols, and the order of words is that of strings. Loops hold one by value.
 class Codes {
  public:
-  Codes(const Word* words, unsigned bits) : words_(words), bits_(bits) {
-    for (unsigned used = bits; used <= kWordBits; used += bits) {
-      highs_ |= Word{1} << (kWordBits - 1 - (used - bits));
-    }
+  /// How many bits of a word are read from any place in a byte.
+  static constexpr unsigned kReadBits = 57;
+
+  Codes(const Word* words, unsigned bits)
+      : bytes_(reinterpret_cast<const std::byte*>(words)), bits_(bits) {
+    for (unsigned i = 0; i < per_word(); ++i) highs_ |= Word{1} << (kWordBits - 1 - i * bits);
     lows_ = highs_ - (highs_ >> (bits - 1));
   }
 
@@ -35,55 +43,58 @@ class Codes {
 
   /// How many whole codes fill `bits`, of at most 64.
   [[nodiscard]] unsigned fit(unsigned bits) const { return bits * inverse_ >> 16; }
+  [[nodiscard]] unsigned per_word() const { return fit(kReadBits); }
 
-  /// The 64 bits that start with the code at `at`.
+  /// A word that starts with the per_word() codes from `at` on.
   [[nodiscard]] Word from(std::size_t at) const {
     const std::size_t bit = at * bits_;
-    const Word* const word = words_ + bit / kWordBits;
-    return word[0] << bit % kWordBits | word[1] >> 1 >> ~bit % kWordBits;
+    Word word = 0;
+    std::memcpy(&word, bytes_ + bit / 8, sizeof word);
+    return big_endian(word) << bit % 8;
   }
 
   [[nodiscard]] Code operator[](std::size_t at) const { return from(at) >> (kWordBits - bits_); }
 
-  /// How many whole codes `a` and `b` begin with that are equal and no stop.
+  /// How many codes, up to per_word(), `a` and `b` begin with that are equal and no stop.
   [[nodiscard]] unsigned shared(Word a, Word b) const {
     const Word stops = ~(((a & lows_) + lows_) | a) & highs_;
-    const Word ends = (a ^ b) | stops;
-    return fit(ends == 0 ? kWordBits : std::countl_zero(ends));
+    return fit(std::countl_zero((a ^ b) | stops | Word{1} << (kWordBits - 1 - kReadBits)));
   }
 
   /// Likewise for the codes from two positions on, up to `most`.
   [[nodiscard]] std::size_t match(std::size_t a, std::size_t b, std::size_t most) const {
-    for (std::size_t length = 0;;) {
+    for (std::size_t length = 0;; length += per_word()) {
       const unsigned more = shared(from(a + length), from(b + length));
-      length += more;
-      if (more < fit(kWordBits) || length >= most) return std::min(length, most);
+      if (more < per_word() || length + more >= most) return std::min(length + more, most);
     }
   }
 
-  /// Writes items[code] for `size` codes from `at` on.
+  /// Writes items[code] for `size` codes from `at` on. It may skip stops.
   void spell(std::size_t at, std::size_t size, const Item* items, Item* out) const {
-    for_each(
-        at, at + size, [&](std::size_t, Word next) { *out++ = items[next >> (64 - bits_)]; }, 1);
+    const unsigned shift = kWordBits - bits_;
+    for_each(at, at + size, 1,
+             [=](std::size_t i, Word next) { out[i - at] = items[next >> shift]; });
   }
 
   /// Calls `visit(position, word)` from `begin` up to `end`, with a word that starts with the
-  /// `depth` codes from that position on.
+  /// `depth` codes from that position on. It may skip stops.
   template <class Visit>
-  void for_each(std::size_t begin, std::size_t end, Visit visit, unsigned depth) const {
-    const unsigned bits = bits_;
-    const unsigned per_word = fit(kWordBits) - depth + 1;
+  void for_each(std::size_t begin, std::size_t end, unsigned depth, Visit visit) const {
+    const Codes codes = *this;
+    const unsigned stride = per_word() - depth + 1;
     while (begin < end) {
-      const std::size_t pause = std::min(end, begin + per_word);
-      for (Word word = from(begin); begin < pause; word <<= bits) visit(begin++, word);
+      const std::size_t pause = std::min(end, begin + stride);
+      Word word = codes.from(begin);
+      if (word == 0) begin = pause;
+      for (; begin < pause; word <<= codes.bits_) visit(begin++, word);
     }
   }
 
  private:
-  const Word* words_;
+  const std::byte* bytes_;
   unsigned bits_;
   unsigned inverse_ = (1U << 16) / bits_ + 1;
-  Word highs_ = 0;  // The highest bit of each whole code in a word.
+  Word highs_ = 0;  // The highest bit of each code in a word.
   Word lows_ = 0;   // Their other bits.
 };
 

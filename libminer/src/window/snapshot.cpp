@@ -1,7 +1,7 @@
 #include "window/snapshot.h"
 
 #include <algorithm>
-#include <string_view>
+#include <cstring>
 
 namespace miner {
 
@@ -65,11 +65,14 @@ void Snapshot::bit_sequences(std::span<const Slot> slots, Word* out,
 void Snapshot::boundaries(Word* out) const {
   std::fill_n(out, words(), 0);
   for (const Segment& segment : segments) {
-    const std::uint8_t* begin = segment.block->starts.get() + segment.begin;
-    const std::string_view starts(reinterpret_cast<const char*>(begin), segment.size());
-    for (std::size_t i = starts.find('\1'); i != starts.npos; i = starts.find('\1', i + 1)) {
-      const std::size_t bit = first_bit() + segment.index + i;
-      out[bit / kWordBits] |= Word{1} << (bit % kWordBits);
+    const std::uint8_t* const starts = segment.block->starts.get();
+    std::size_t bit = first_bit() + segment.index;
+    for (std::size_t i = segment.begin, step = 0; i < segment.end; i += step, bit += step) {
+      Word flags = starts[i];
+      step = i % 8 == 0 && i + 8 <= segment.end ? 8 : 1;
+      if (step == 8) std::memcpy(&flags, starts + i, 8);
+      // The product gathers the lowest bit of each byte in the highest byte.
+      out[bit / kWordBits] |= (flags * 0x0102040810204080 >> 56) << (bit % kWordBits);
     }
   }
 }
