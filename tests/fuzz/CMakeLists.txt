@@ -9,3 +9,7 @@ endfunction()
 add_custom_target(fuzzers)
 
 miner_add_fuzzer(checkpoint)
+if(MINER_BUILD_APPS)
+  miner_add_fuzzer(readers miner_app_parts)
+  miner_add_fuzzer(resume miner_app_parts)
+endif()
