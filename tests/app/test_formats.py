@@ -42,9 +42,10 @@ def test_words_of_any_length_survive_the_seams_between_blocks_and_reads(miner):
 
 
 def test_labels_are_text(miner):
-    assert found(miner, "itemsets", "1\n01\n1.0\n4000000000\nA\na a") == dict.fromkeys(
-        ["1", "01", "1.0", "4000000000", "A", "a"], 1
-    )
+    labels = "0 00 1 01 1.0 1: /1 10 99999 100000 4000000000 A a".split()
+    for format_name in ["words", "baskets"]:
+        text = "\n".join(labels * 2)
+        assert found(miner, "itemsets", text, "--format", format_name) == dict.fromkeys(labels, 2)
 
 
 def test_lines_and_characters_are_symbols(miner):
@@ -86,6 +87,22 @@ def test_baskets_with_two_likely_separators_are_refused(miner):
     query = ["itemsets", "-", "--format", "baskets"]
     assert "--separator" in miner.error(1, *query, stdin="a,b;c\nd;e,f\n")
     assert "a,b" in counts(miner.jsonl(*query, "--separator", ";", stdin="a,b;c\nd;e,f\n"))
+
+
+def test_a_stray_separator_in_a_label_does_not_decide(miner):
+    query = ["itemsets", "-", "--format", "baskets", "--min-count", 9]
+    assert counts(miner.jsonl(*query, stdin="a,b\n" * 9 + "c\td\n"))["a b"] == 9
+    assert counts(miner.jsonl(*query, stdin="Li, H\n" * 8 + "Li, H\td\n")) == {"Li, H": 9}
+    assert "--separator" in miner.error(1, *query, stdin="Li, H\n" * 8 + "Li, H;d\n")
+
+
+def test_what_may_be_a_title_above_baskets_is_asked_about(miner):
+    query = ["itemsets", "-", "--format", "baskets", "--summary"]
+    text = "Sales in March,\n,\n" + "a,b\n" * 30
+    assert "--skip-lines 2" in miner.error(1, *query, stdin=text)
+    for lines, size in [(2, 30), (0, 31)]:
+        assert miner.jsonl(*query, "--skip-lines", lines, stdin=text)[0]["size"] == size
+    assert miner.jsonl(*query, stdin="a\n\n" + "a,b\n" * 30)[0]["size"] == 31
 
 
 def test_onehot_counts_a_row_of_false_cells(miner):
@@ -148,6 +165,8 @@ def test_another_encoding_is_refused_until_it_is_named(miner, encoding):
     ("content", "words"),
     [
         ("order,product\n1,tea\n", ["line 1", '"item"', "order,product"]),
+        (",,\n" * 200 + "order,product\n", ["line 1"]),
+        ("\n" * 200 + "order,product\n", ["line 1", "header"]),
         ("order,item,item\n1,a,b\n", ["line 1", "two columns"]),
         ("order,item\n1,a\n2,b,c\n", ["line 3", "3 cells"]),
         ('order,item\n1,"a\nb"\n2,"c\n3,d\n', ["line 4", "quote"]),
@@ -160,7 +179,7 @@ def test_another_encoding_is_refused_until_it_is_named(miner, encoding):
         (gzip.compress(ORDERS.encode())[:-5], ["cut short"]),
         (gzip.compress(ORDERS.encode())[:-8] + bytes(8), ["damaged"]),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_broken_file_is_refused_with_its_name_line_and_cause(miner, content, words):
     done = miner.run("itemsets", miner.file("in.csv", content), *ORDERS_QUERY, status=1)

@@ -219,6 +219,8 @@ void declare_input(Parser& parser, InputOptions& input, bool music) {
                 "For a row without its time or group");
   parser.option("--separator", "CHAR", "Between cells, where the text does not tell: ';' or tab",
                 [&](const auto& text) { input.separator = parse_separator("--separator", text); });
+  parser.option("--skip-lines", "N", "Leave out the first lines, such as a title above baskets",
+                [&](const auto& text) { input.skip_lines = parse_count("--skip-lines", text); });
   declare_encoding(parser, input.encoding);
 }
 

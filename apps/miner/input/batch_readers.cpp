@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <vector>
 
@@ -89,27 +90,54 @@ void read_lines(TextSource& source, Labels& labels, const BatchSink& sink) {
   }
 }
 
+/// For formats in which a byte is a symbol: each is looked up once a batch.
+class ByteItems {
+ public:
+  explicit ByteItems(Labels& labels) : labels_(labels) { items_.fill(kUnknown); }
+
+  Item operator[](char byte) {
+    Item& item = items_[static_cast<unsigned char>(byte)];
+    if (item == kUnknown) [[unlikely]]
+      item = labels_.intern({&byte, 1});
+    return item;
+  }
+
+ private:
+  static constexpr Item kUnknown = ~Item{0};
+
+  Labels& labels_;
+  std::array<Item, 256> items_;
+};
+
 void read_chars(TextSource& source, Labels& labels, const BatchSink& sink) {
-  BatchBuilder batch;
+  constexpr std::size_t kStart[] = {0};
+  std::vector<Item> items;
   for (std::string_view text; !(text = take_all(source)).empty();) {
+    ByteItems byte_items(labels);
+    items.resize(std::max(items.size(), text.size()));
+    Item* next = items.data();
     for (std::size_t index = 0; index < text.size(); ++index) {
-      const auto byte = static_cast<unsigned char>(text[index]);
-      if (byte >= 0x80) {
+      if ((text[index] & 0x80) != 0) {
         const std::size_t size = character_bytes(text[index]);
-        batch.add(labels.intern(text.substr(index, size)));
+        *next++ = labels.intern(text.substr(index, size));
         index += size - 1;
-      } else if (byte != '\n') {
-        batch.add(labels.intern_packed(byte));
+      } else if (text[index] != '\n') {
+        *next++ = byte_items[text[index]];
       }
     }
-    batch.flush(sink);
+    sink({{items.data(), next}, kStart});
   }
 }
 
 void read_fasta(TextSource& source, Labels& labels, const BatchSink& sink) {
-  BatchBuilder batch;
+  std::vector<Item> items;
+  std::vector<std::size_t> offsets;
   bool in_remark = false;
   for (std::string_view text; !(text = take_all(source)).empty();) {
+    ByteItems byte_items(labels);
+    items.resize(std::max(items.size(), text.size()));
+    offsets.assign(1, 0);
+    Item* next = items.data();
     for (std::size_t index = 0; index < text.size(); ++index) {
       if (in_remark) {
         index = text.find('\n', index);
@@ -118,11 +146,11 @@ void read_fasta(TextSource& source, Labels& labels, const BatchSink& sink) {
       }
       const char byte = text[index];
       if (is_letter(byte)) [[likely]] {
-        batch.add(labels.intern_packed(byte & ~' '));
+        *next++ = byte_items[static_cast<char>(byte & ~' ')];
       } else if (byte == '*' || byte == '-' || byte == '.') {
-        batch.add(labels.intern_packed(byte));
+        *next++ = byte_items[byte];
       } else if (byte == '>' || byte == ';') {
-        if (byte == '>') batch.close();
+        if (byte == '>') offsets.push_back(next - items.data());
         in_remark = true;
       } else if (!is_blank(byte)) {
         throw source.failure_at(
@@ -131,7 +159,7 @@ void read_fasta(TextSource& source, Labels& labels, const BatchSink& sink) {
                         excerpt(text.substr(index, character_bytes(byte)))));
       }
     }
-    batch.flush(sink);
+    sink({{items.data(), next}, offsets});
   }
 }
 
@@ -154,8 +182,9 @@ void read_spmf(TextSource& source, Content content, SpmfNames& names, Labels& la
   }
 }
 
-void read_baskets(TextSource& source, char separator, Labels& labels, const BatchSink& sink) {
-  CsvReader reader(source, find_basket_separator(source, separator));
+void read_baskets(TextSource& source, const InputOptions& options, Labels& labels,
+                  const BatchSink& sink) {
+  CsvReader reader(source, find_basket_separator(source, options.separator, !options.skip_lines));
   BatchBuilder batch;
   do {
     while (reader.next_at_hand()) {
@@ -182,6 +211,7 @@ std::string too_wide() {
 
 void read_batches(TextSource& source, const InputOptions& options, SpmfNames& names, Labels& labels,
                   const BatchSink& sink) {
+  source.skip_lines(options.skip_lines.value_or(0));
   switch (options.format) {
     case Format::sequences:
       return read_words(source, LineEnd::ends_sequence, labels, sink);
@@ -194,7 +224,7 @@ void read_batches(TextSource& source, const InputOptions& options, SpmfNames& na
     case Format::spmf:
       return read_spmf(source, options.content, names, labels, sink);
     case Format::baskets:
-      return read_baskets(source, options.separator, labels, sink);
+      return read_baskets(source, options, labels, sink);
     default:
       return read_words(source,
                         options.content == Content::records ? LineEnd::ends_record : LineEnd::blank,

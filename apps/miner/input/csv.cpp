@@ -1,6 +1,7 @@
 #include "input/csv.h"
 
 #include <bit>
+#include <utility>
 
 #include "input/text.h"
 
@@ -25,22 +26,29 @@ CsvSplitter::Outcome CsvSplitter::split(std::string_view& text) {
   const auto is_special = [separator = separator_](char byte) {
     return (byte == separator) | (byte == '\n') | (byte == '"');
   };
+  if (text.empty()) return Outcome::unfinished;
+  const char* cell = text.data();
+  const char* const end = cell + text.size();
+  const bool goes_on = std::exchange(next_row_, nullptr) == cell;
+  const char* block = goes_on ? block_ : cell;
+  std::uint64_t stops = goes_on ? stops_ : byte_mask(block, is_special);
   count_ = 0;
-  std::size_t cell = 0;
-  for (std::size_t base = 0; base < text.size(); base += 64) {
-    for (auto stops = byte_mask(text.data() + base, is_special); stops != 0; stops &= stops - 1) {
-      const std::size_t stop = base + std::countr_zero(stops);
-      if (stop >= text.size()) return Outcome::unfinished;
-      if (text[stop] == '"') return split_quoted(text);
-      add({text.data() + cell, stop - cell});
-      cell = stop + 1;
-      if (text[stop] == '\n') {
-        text.remove_prefix(cell);
-        return Outcome::row;
-      }
+  for (;; stops &= stops - 1) {
+    for (; stops == 0; stops = byte_mask(block, is_special)) {
+      if ((block += 64) >= end) return Outcome::unfinished;
     }
+    const char* const stop = block + std::countr_zero(stops);
+    if (stop >= end) return Outcome::unfinished;
+    if (*stop == '"') return split_quoted(text);
+    add({cell, stop});
+    cell = stop + 1;
+    if (*stop != '\n') continue;
+    text = {cell, end};
+    if (cell != end) next_row_ = cell;
+    block_ = block;
+    stops_ = stops & (stops - 1);
+    return Outcome::row;
   }
-  return Outcome::unfinished;
 }
 
 CsvSplitter::Outcome CsvSplitter::split_quoted(std::string_view& text) {

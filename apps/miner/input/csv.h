@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <span>
 #include <string>
@@ -25,6 +26,7 @@ class CsvSplitter {
   explicit CsvSplitter(char separator) : separator_(separator) {}
 
   /// Splits the first row of `text`, which TextSource has padded, and removes it if it is whole.
+  /// The rest of `text` must stay as it is until a call finds no row.
   Outcome split(std::string_view& text);
 
   /// Unquoted but not trimmed, and valid until the next split().
@@ -43,6 +45,11 @@ class CsvSplitter {
   std::vector<std::string_view> cells_;
   std::size_t count_ = 0;
   std::deque<std::string> unescaped_;
+
+  // Short rows share a block of 64 bytes, so what is left of its mask serves the next one.
+  const char* next_row_ = nullptr;
+  const char* block_ = nullptr;
+  std::uint64_t stops_ = 0;
 };
 
 /// The rows of a source, from where it stands.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "input/csv.h"
@@ -12,6 +13,7 @@
 namespace miner::app {
 namespace {
 
+constexpr std::size_t kNone = std::string_view::npos;
 constexpr std::string_view kSeparators = "\t;,|";
 
 struct SampleRow {
@@ -23,12 +25,13 @@ struct SampleRow {
 // The sample as one separator splits it, without its empty rows.
 struct Reading {
   char separator = ',';
+  std::string_view text;
   std::vector<SampleRow> rows;
   std::size_t quoted_cells = 0;
 };
 
 Reading read_sample(std::string_view text, char separator) {
-  Reading reading{.separator = separator};
+  Reading reading{.separator = separator, .text = text};
   CsvSplitter splitter(separator);
   while (!text.empty()) {
     const char* const start = text.data();
@@ -121,6 +124,65 @@ std::pair<std::size_t, std::size_t> usual_width(const Reading& reading) {
   return usual;
 }
 
+const Reading& likeliest_baskets(const TextSource& source, const std::vector<Reading>& readings) {
+  if (readings.size() == 1) return readings[0];
+  const auto split_rows = [](const Reading* reading) {
+    return std::count_if(reading->rows.begin(), reading->rows.end(),
+                         [](const SampleRow& row) { return row.cells.size() > 1; });
+  };
+  const char usual = source.name().find(".tsv") != std::string::npos ? '\t' : ',';
+  std::vector<const Reading*> ranked;
+  ranked.reserve(readings.size());
+  for (const Reading& reading : readings) ranked.push_back(&reading);
+  std::stable_sort(ranked.begin(), ranked.end(), [&](const Reading* left, const Reading* right) {
+    return split_rows(left) > split_rows(right);
+  });
+  const Reading* first = ranked[0];
+  const Reading* second = ranked[1];
+  if (split_rows(first) == 0) return readings[kSeparators.find(usual)];
+  if (split_rows(second) == 0 || first->separator == '\t') return *first;
+  if (first->quoted_cells != second->quoted_cells && second->separator != '\t') {
+    return first->quoted_cells > second->quoted_cells ? *first : *second;
+  }
+  // A comma with a blank after it is as likely to be part of a label.
+  const bool as_in_prose =
+      std::all_of(first->rows.begin(), first->rows.end(), [&](const auto& row) {
+        return row.cells.size() == 1 || row.text.find(std::string{first->separator, ' '}) != kNone;
+      });
+  if (second->separator == '\t' && (usual == '\t' || as_in_prose)) return *second;
+  if (as_in_prose || split_rows(first) < 3 * split_rows(second)) {
+    throw unsure_separator(source, first->separator, second->separator);
+  }
+  return *first;
+}
+
+// How many lines at the start look like a title: a few that stand above the only empty ones, and
+// share no cell with the many below.
+std::size_t title_lines(const Reading& reading) {
+  constexpr std::size_t kMostTitleRows = 5;
+  constexpr std::size_t kLeastBaskets = 20;
+  std::vector<const SampleRow*> rows;
+  std::size_t title_rows = 0;
+  for (const SampleRow& row : reading.rows) {
+    if (row.filled == 0) continue;
+    if (!rows.empty() && rows.back()->text.end() != row.text.begin()) {
+      if (std::exchange(title_rows, rows.size()) != 0) return 0;
+    }
+    rows.push_back(&row);
+  }
+  if (title_rows == 0 || title_rows > kMostTitleRows || rows.size() < kLeastBaskets) return 0;
+  std::set<std::string_view> below;
+  for (const SampleRow* row : std::span(rows).subspan(title_rows)) {
+    below.insert(row->cells.begin(), row->cells.end());
+  }
+  for (const SampleRow* row : std::span(rows).first(title_rows)) {
+    for (const std::string& cell : row->cells) {
+      if (!cell.empty() && below.contains(cell)) return 0;
+    }
+  }
+  return std::count(reading.text.begin(), rows[title_rows]->text.begin(), '\n');
+}
+
 }  // namespace
 
 std::optional<std::size_t> CsvHeader::find(std::string_view name) const {
@@ -145,7 +207,10 @@ CsvHeader find_named_header(TextSource& source, char separator,
     if (std::exchange(seen, source.sample().size()) == seen) break;
   }
   if (match.row == nullptr) {
-    return {};
+    if (trim(source.text()).empty()) return {};
+    throw source.failure_at(source.text().data(),
+                            "there is no header with the columns that were "
+                            "asked for. Check their names, --separator, and the quotes.");
   }
   const CsvHeader header{match.separator, match.row->cells};
   for (const ColumnName& column : wanted) {
@@ -192,28 +257,17 @@ CsvHeader find_table_header(TextSource& source, char separator) {
   return {};
 }
 
-char find_basket_separator(TextSource& source, char separator) {
-  const auto split_rows = [](const Reading& reading) {
-    return std::count_if(reading.rows.begin(), reading.rows.end(),
-                         [](const SampleRow& row) { return row.cells.size() > 1; });
-  };
-  std::vector<Reading> readings = read_samples(source, separator);
-  if (readings.size() == 1) return readings[0].separator;
-  std::stable_sort(readings.begin(), readings.end(), [&](const auto& left, const auto& right) {
-    return split_rows(left) > split_rows(right);
-  });
-  const Reading& first = readings[0];
-  const Reading& second = readings[1];
-  if (split_rows(first) == 0) return source.name().find(".tsv") != std::string::npos ? '\t' : ',';
-  // Labels hold a stray comma, bar or semicolon far more often than a tab.
-  if (first.separator == '\t' || (second.separator == '\t' && split_rows(second) > 0)) return '\t';
-  if (first.quoted_cells != second.quoted_cells) {
-    return first.quoted_cells > second.quoted_cells ? first.separator : second.separator;
+char find_basket_separator(TextSource& source, char separator, bool may_have_title) {
+  const std::vector<Reading> readings = read_samples(source, separator);
+  const Reading& reading = likeliest_baskets(source, readings);
+  if (const std::size_t lines = may_have_title ? title_lines(reading) : 0; lines != 0) {
+    throw source.failure_at(
+        source.text().data(),
+        fmt::format("{} could be a title or a basket. Give --skip-lines {} to leave it out, or "
+                    "--skip-lines 0 to keep it.",
+                    excerpt(trim(reading.rows[0].text)), lines));
   }
-  if (split_rows(first) < 3 * split_rows(second)) {
-    throw unsure_separator(source, first.separator, second.separator);
-  }
-  return first.separator;
+  return reading.separator;
 }
 
 }  // namespace miner::app

@@ -33,7 +33,8 @@ CsvHeader find_named_header(TextSource& source, char separator, std::span<const 
 /// The header is the first row that is as wide as most, and is no title.
 CsvHeader find_table_header(TextSource& source, char separator);
 
-/// For rows of any width with no header.
-char find_basket_separator(TextSource& source, char separator);
+/// For rows of any width with no header. A title cannot be told from a basket, so with
+/// `may_have_title`, what looks like one is refused.
+char find_basket_separator(TextSource& source, char separator, bool may_have_title);
 
 }  // namespace miner::app

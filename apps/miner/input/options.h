@@ -2,6 +2,7 @@
 
 #include <miner/types.h>
 
+#include <optional>
 #include <string>
 
 namespace miner::app {
@@ -48,6 +49,7 @@ struct InputOptions {
   Format format = Format::words;
   std::string encoding{};  ///< Empty is UTF-8.
   char separator = 0;      ///< 0 is told from the text.
+  std::optional<Count> skip_lines{};
 
   // Column names; empty where not given.
   std::string item{};

@@ -27,7 +27,7 @@ std::optional<bool> truth_of(std::string_view cell) {
   if (cell.size() == 3 && (cell.ends_with(".0") || cell.ends_with(",0"))) cell.remove_suffix(2);
   if (cell.empty() || cell == "0") return false;
   if (cell == "1") return true;
-  for (const std::string_view word : {"false", "f", "no", "n", "?", "-"}) {
+  for (const std::string_view word : {"false", "f", "no", "n", "?"}) {
     if (same_name(cell, word)) return false;
   }
   for (const std::string_view word : {"true", "t", "yes", "y", "x"}) {
@@ -190,6 +190,7 @@ bool holds_json(TextSource& source) {
 
 std::unique_ptr<RowReader> RowReader::open(TextSource& source, const InputOptions& options,
                                            TimeParser& times, Labels* labels) {
+  source.skip_lines(options.skip_lines.value_or(0));
   if (options.format == Format::long_form && holds_json(source)) {
     return std::make_unique<JsonRows>(source, options, times, labels);
   }

@@ -17,35 +17,40 @@ void SortedRows::add(const Unit& row) {
 }
 
 void SortedRows::sort() {
-  const auto earlier = [](const Row& left, const Row& right) { return left.time < right.time; };
-  if (!std::is_sorted(rows_.begin(), rows_.end(), earlier)) {
-    std::stable_sort(rows_.begin(), rows_.end(), earlier);
-  }
-  if (!options_.group.empty() && options_.gap == 0) bring_groups_together();
+  if (!options_.group.empty() && options_.gap == 0) return bring_groups_together();
+  std::stable_sort(rows_.begin(), rows_.end(),
+                   [](const Row& left, const Row& right) { return left.time < right.time; });
 }
 
 void SortedRows::bring_groups_together() {
-  struct Group {
-    std::size_t rows = 0;
-    std::size_t anchor = 0;  ///< The row whose place the group takes.
-    std::size_t next = 0;    ///< Where its next row goes.
-  };
-  std::vector<Group> groups(groups_.item_limit());
+  // The time and index of the row whose place each group takes.
+  std::vector<std::pair<Time, std::size_t>> anchors(groups_.item_limit(), {-kMaxTime, 0});
+  std::vector<std::size_t> places(anchors.size());
   for (std::size_t index = 0; index < rows_.size(); ++index) {
-    Group& group = groups[rows_[index].group];
-    if (group.rows++ == 0 || !options_.time.empty()) group.anchor = index;
+    const Row& row = rows_[index];
+    const bool first = places[row.group]++ == 0;
+    if (options_.time.empty() ? first : row.time >= anchors[row.group].first) {
+      anchors[row.group] = {row.time, index};
+    }
   }
-  for (std::size_t index = 0, placed = 0; index < rows_.size(); ++index) {
-    Group& group = groups[rows_[index].group];
-    if (group.anchor == index) group.next = std::exchange(placed, placed + group.rows);
+  std::sort(anchors.begin(), anchors.end());
+  std::size_t placed = 0;
+  for (const auto& [time, index] : anchors) {
+    const std::size_t rows = std::exchange(places[rows_[index].group], placed);
+    placed += rows;
   }
-  std::vector<Row> together(rows_.size());
-  for (const Row& row : rows_) together[groups[row.group].next++] = row;
-  rows_ = std::move(together);
+  order_.resize(rows_.size());
+  for (std::size_t index = 0; index < rows_.size(); ++index)
+    order_[places[rows_[index].group]++] = index;
 }
 
 Unit SortedRows::operator[](std::size_t index) const {
-  const Row& row = rows_[index];
+  constexpr std::size_t kAhead = 16;
+  if (index + kAhead < order_.size()) {
+    __builtin_prefetch(&rows_[order_[index + kAhead]]);
+    __builtin_prefetch(items_.data() + rows_[order_[index + kAhead / 2]].first_item);
+  }
+  const Row& row = rows_[order_.empty() ? index : order_[index]];
   Unit unit{row.time, row.key, {}, std::span(items_).subspan(row.first_item, row.items)};
   if (!options_.group.empty()) {
     unit.group = groups_.text(row.group).substr(options_.key.empty() ? 0 : sizeof(Item));

@@ -18,8 +18,8 @@ class SortedRows {
 
   void add(const Unit& row);
 
-  /// By time. Then, without --gap, each group's rows move together: to where its last row is or,
-  /// without --time, its first.
+  /// By time; or, for groups without --gap, so that each group's rows are neighbours, in the file's
+  /// order, and the groups come as their last rows do (without --time, as their first).
   void sort();
 
   [[nodiscard]] std::size_t size() const { return rows_.size(); }
@@ -38,6 +38,7 @@ class SortedRows {
 
   const InputOptions& options_;
   std::vector<Row> rows_;
+  std::vector<std::size_t> order_;  ///< Empty where rows_ itself is sorted.
   std::vector<Item> items_;
   Labels groups_;  ///< With --key, a group's label starts with the bytes of its key.
   std::string label_;

@@ -24,6 +24,24 @@ bool same_past_ascii(std::string_view left, std::string_view right) {
 
 }  // namespace
 
+std::string_view trim_slowly(std::string_view text) {
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  while (!text.empty()) {
+    if (is_blank(text.front())) {
+      text.remove_prefix(1);
+    } else if (is_blank(text.back())) {
+      text.remove_suffix(1);
+    } else if (text.starts_with(kNoBreakSpace)) {
+      text.remove_prefix(kNoBreakSpace.size());
+    } else if (text.ends_with(kNoBreakSpace)) {
+      text.remove_suffix(kNoBreakSpace.size());
+    } else {
+      break;
+    }
+  }
+  return text;
+}
+
 bool same_name(std::string_view left, std::string_view right) {
   for (std::size_t index = 0; index < std::min(left.size(), right.size()); ++index) {
     const char one = left[index];

@@ -21,23 +21,13 @@ constexpr bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 
 constexpr bool is_letter(char byte) { return (byte | ' ') >= 'a' && (byte | ' ') <= 'z'; }
 
+/// trim(), for text that may need it.
+std::string_view trim_slowly(std::string_view text);
+
 /// Without the blanks and no-break spaces at either end.
 inline std::string_view trim(std::string_view text) {
-  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
-  while (!text.empty()) {
-    if (is_blank(text.front())) {
-      text.remove_prefix(1);
-    } else if (is_blank(text.back())) {
-      text.remove_suffix(1);
-    } else if (text.starts_with(kNoBreakSpace)) {
-      text.remove_prefix(kNoBreakSpace.size());
-    } else if (text.ends_with(kNoBreakSpace)) {
-      text.remove_suffix(kNoBreakSpace.size());
-    } else {
-      break;
-    }
-  }
-  return text;
+  const auto plain = [](char byte) { return static_cast<signed char>(byte) > ' '; };
+  return text.empty() || (plain(text.front()) && plain(text.back())) ? text : trim_slowly(text);
 }
 
 /// Removes and returns the text up to the first `stop`, and drops that too.

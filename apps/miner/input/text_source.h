@@ -51,6 +51,11 @@ class TextSource {
   /// The same for one line, with its end.
   std::string_view take_line();
 
+  void skip_lines(std::uint64_t count) {
+    while (count-- > 0 && !take_line().empty()) {
+    }
+  }
+
   /// The first whole lines, not consumed: enough to tell a layout by, or what a slow pipe has sent.
   std::string_view sample();
 

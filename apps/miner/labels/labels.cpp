@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <functional>
 
 namespace miner::app {
@@ -9,15 +10,24 @@ namespace {
 
 constexpr std::uint64_t kFirstTextRank = std::uint64_t{1} << 63;
 
+template <class Word>
+std::uint64_t bytes_at(std::string_view label, std::size_t index) {
+  Word word = 0;
+  std::memcpy(&word, &label[index], sizeof word);
+  return std::uint64_t{word} << (8 * index);
+}
+
 // A hashed key has a zero low byte, which no packed label has.
 std::uint64_t key_of(std::string_view label) {
-  if (!label.empty() && label.size() <= Labels::kPackedBytes) {
-    std::uint64_t packed = 0;
-    bool has_zero = false;
-    for (std::size_t index = 0; index < label.size(); ++index) {
-      packed |= std::uint64_t{static_cast<unsigned char>(label[index])} << (8 * index);
-      has_zero |= label[index] == '\0';
-    }
+  const std::size_t size = label.size();
+  if (size != 0 && size <= Labels::kPackedBytes) {
+    // Loads that overlap, in place of a loop.
+    const std::uint64_t packed =
+        size >= 4 ? bytes_at<std::uint32_t>(label, 0) | bytes_at<std::uint32_t>(label, size - 4)
+                  : bytes_at<std::uint8_t>(label, 0) | bytes_at<std::uint8_t>(label, size / 2) |
+                        bytes_at<std::uint8_t>(label, size - 1);
+    const std::uint64_t ones = std::uint64_t{0x0101010101010101} >> (64 - 8 * size);
+    const bool has_zero = ((packed - ones) & ~packed & ones << 7) != 0;
     if (!has_zero) return packed;
   }
   return (std::uint64_t{std::hash<std::string_view>{}(label)} | 1) << 8;

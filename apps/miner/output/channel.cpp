@@ -29,9 +29,9 @@ bool is_plain_file(int descriptor) {
 }  // namespace
 
 Channel::Channel(Progress* progress)
-    : buffer_(kBufferBytes),
-      end_(buffer_.data()),
-      limit_(end_ + buffer_.size()),
+    : buffer_(std::make_unique_for_overwrite<char[]>(kBufferBytes)),
+      end_(buffer_.get()),
+      limit_(end_ + kBufferBytes),
       finished_(end_),
       written_(end_),
       progress_(progress),
@@ -68,9 +68,11 @@ void Channel::make_room(std::size_t bytes) {
   const std::lock_guard lock(mutex_);
   partly_out_ = partly_out_ || finished_ != end_;
   write_up_to(end_);
-  if (bytes > buffer_.size()) buffer_.resize(bytes);
-  finished_ = written_ = end_ = buffer_.data();
-  limit_ = end_ + buffer_.size();
+  if (bytes > static_cast<std::size_t>(limit_ - buffer_.get())) {
+    buffer_ = std::make_unique_for_overwrite<char[]>(bytes);
+    limit_ = buffer_.get() + bytes;
+  }
+  finished_ = written_ = end_ = buffer_.get();
   if (fault_ != 0) throw_fault();
 }
 

@@ -9,10 +9,10 @@
 #include <condition_variable>
 #include <cstddef>
 #include <cstring>
+#include <memory>
 #include <mutex>
 #include <string_view>
 #include <thread>
-#include <vector>
 
 namespace miner::app {
 
@@ -63,7 +63,7 @@ class Channel {
   [[noreturn]] void throw_fault() const;
 
   // The writer's own.
-  std::vector<char> buffer_;
+  std::unique_ptr<char[]> buffer_;
   char* end_;
   char* limit_;
   bool partly_out_ = false;

@@ -52,7 +52,7 @@ LineWriter::LineWriter(const OutputOptions& options, const Labels& labels, Chann
       labels_(labels),
       channel_(channel),
       spellings_(spellings_for(format_, labels)),
-      tails_(kTails) {
+      tails_(options.summary ? 0 : kTails) {
   if (is(Format::csv)) write_csv_header();
 }
 
