@@ -1,0 +1,257 @@
+"""The two sliding windows, and standing queries over them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from libminer import _core, _inputs, _query, _times
+from libminer._errors import OptionError
+from libminer._query import QueryOptions
+from libminer._results import Changes, Patterns, Rules, Summary
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Statistics(NamedTuple):
+    """`bytes` is what the engine holds, without labels. `query_time` is in seconds."""
+
+    position: int
+    size: int
+    distinct_items: int
+    bytes: int
+    queries: int
+    query_time: float
+
+
+class Prediction(NamedTuple):
+    """`symbol` has followed the newest `context_length` symbols `count` times, of the
+    `context_count` times that any symbol has."""
+
+    symbol: Any
+    count: int  # type: ignore[assignment]
+    context_length: int
+    context_count: int
+
+
+class StandingQuery:
+    """A query that is kept current as its window slides; see `watch`.
+
+    A read past a limit raises and loses nothing: a later one succeeds once the answer fits.
+    """
+
+    def __init__(self, core: _core.StandingQuery, of_symbols: bool) -> None:
+        self._core = core
+        self._of_symbols = of_symbols
+
+    def patterns(self) -> Patterns:
+        """The current patterns, the highest counts first."""
+        rows, summary = self._core.patterns()
+        return Patterns(rows, Summary(*summary), self._of_symbols)
+
+    def count(self) -> Summary:
+        """How many there are."""
+        return Summary(*self._core.count())
+
+    def changes(self) -> Changes:
+        """What entered and left since the last call. At the first, every pattern has entered."""
+        entered, left, (position, size, min_count, patterns) = self._core.changes()
+        return Changes(
+            Patterns(entered, Summary(position, size, min_count, len(entered)), self._of_symbols),
+            Patterns(left, Summary(position, size, min_count, len(left)), self._of_symbols),
+            Summary(position, size, min_count, patterns),
+        )
+
+
+class Window:
+    """What the two windows share. Any threads may use one at once, and it pickles."""
+
+    _of_symbols: ClassVar[bool]
+
+    def __init__(self, size: int | None = None, *, span: _times.Span | None = None) -> None:
+        """Keeps the last `size` entries, those with a time in (now − span, now], or everything.
+
+        With a timedelta or a float of seconds as `span`, times are datetimes or Unix seconds. With
+        an int, they are whole numbers in the same unit.
+        """
+        ticks, self._on_clock = _times.span_in_ticks(span)
+        self._core = _core.Window(self._of_symbols, _query.whole("size", size), ticks)
+
+    def mine(self, **options: Unpack[QueryOptions]) -> Patterns:
+        """The frequent patterns of the window as it is now. See `QueryOptions`."""
+        return self._mine(_query.build(options))
+
+    def count(self, **options: Unpack[QueryOptions]) -> Summary:
+        """Counts the patterns and stores none, so `max_patterns` does not bind it."""
+        return Summary(*self._core.count(_query.build(options)))
+
+    def watch(
+        self,
+        *,
+        strategy: Literal["auto", "remine", "incremental"] = "auto",
+        **options: Unpack[QueryOptions],
+    ) -> StandingQuery:
+        """A standing query. The strategy changes its speed, and never its answers."""
+        chosen = _query.choice("strategy", strategy, _core.Strategy.__members__)
+        core = _core.StandingQuery(self._core, _query.build(options), chosen)
+        return StandingQuery(core, self._of_symbols)
+
+    def count_of(self, pattern: Iterable[Hashable]) -> int:
+        """The count of one pattern, frequent or not."""
+        return self._core.count_of(_query.labels("pattern", pattern))
+
+    def positions_of(self, pattern: Iterable[Hashable]) -> NDArray[np.int64]:
+        """The positions, from 1, of the itemset's records or of the repeat's last symbols."""
+        return self._core.positions_of(_query.labels("pattern", pattern))
+
+    def advance(self, now: _times.Time) -> None:
+        """Moves time on without a push, and drops what is then too old."""
+        if (ticks := self._tick(now)) is not None:
+            self._core.advance(ticks)
+
+    def items(self) -> list[Any]:
+        """The distinct items in the window, sorted."""
+        return self._core.items()
+
+    def statistics(self) -> Statistics:
+        """Figures for a service to export."""
+        return Statistics(*self._core.statistics())
+
+    @property
+    def position(self) -> int:
+        """How many records or symbols have been pushed."""
+        return self._core.position()
+
+    @property
+    def now(self) -> int | datetime | None:
+        """The latest time given: a datetime in UTC, or an int if `span` is one."""
+        ticks = self._core.now()
+        if ticks is None or not self._on_clock:
+            return ticks
+        return _times.EPOCH + timedelta(microseconds=ticks // 1000)
+
+    def __len__(self) -> int:
+        return self._core.size()
+
+    def __repr__(self) -> str:
+        unit = "symbols" if self._of_symbols else "records"
+        return f"<{type(self).__name__} of {len(self):,} {unit} at position {self.position:,}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_core": self._core.save()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _core=_core.Window(self._of_symbols, *state["_core"]))
+
+    def _mine(self, query: _core.Query) -> Patterns:
+        rows, summary = self._core.mine(query)
+        return Patterns(rows, Summary(*summary), self._of_symbols)
+
+    def _tick(self, time: _times.Time) -> int | None:
+        return _times.tick(time, self._on_clock) if self._core.options()[1] else None
+
+    def _feed(self, given: _inputs.Input) -> None:
+        _inputs.feed(self._core, given, self._of_symbols, self._on_clock)
+
+
+class ItemsetWindow(Window):
+    """A sliding window of records, mined for itemsets and rules."""
+
+    _of_symbols = False
+
+    def push(self, items: Iterable[Hashable], time: _times.Time | None = None) -> None:
+        """Adds one record, which may be empty. An item given twice counts once."""
+        self._core.push(items, None if time is None else self._tick(time))
+
+    def extend(
+        self,
+        records: Any,
+        times: Any = None,
+        *,
+        item: Hashable = None,
+        group: Hashable = None,
+        time: Hashable = None,
+        format: _inputs.Format | None = None,
+        columns: Sequence[Hashable] | None = None,
+    ) -> None:
+        """Adds many records, with one time each or none.
+
+        `records` is an iterable of collections of labels; a one-hot frame, NumPy matrix or SciPy
+        matrix, the last two labelled by `columns`; a matrix of labels (format="baskets"); or an
+        Arrow or pandas column of lists. For a table with one item a row, `item`, `group` and
+        `time` name its columns; without `group`, the `item` column holds lists.
+
+        If this raises, `position` tells how many records were taken.
+        """
+        if item is None and group is None and time is None:
+            if type(records) is list and times is None and format is None and columns is None:
+                self._core.extend(records, True, None)
+            else:
+                self._feed(_inputs.records(records, times, format, columns))
+        elif times is None and format is None and columns is None:
+            self._feed(_inputs.table(records, item, group, time, False))
+        else:
+            raise OptionError(
+                "with `item`, name a `time` column, and no `times`, `format` or `columns`"
+            )
+
+    def rules(
+        self, *, min_confidence: float = 0.8, min_lift: float = 0, **options: Unpack[QueryOptions]
+    ) -> Rules:
+        """The rules that are made from the itemsets that `options` select."""
+        return self._rules(_query.build(options), min_confidence, min_lift)
+
+    def _rules(self, query: _core.Query, min_confidence: float, min_lift: float) -> Rules:
+        left, right, measures, summary = self._core.rules(query, min_confidence, min_lift)
+        return Rules(left, right, measures, Summary(*summary))
+
+
+class RepeatWindow(Window):
+    """A sliding window of symbols, mined for repeats."""
+
+    _of_symbols = True
+
+    def push(self, symbol: Hashable, time: _times.Time | None = None) -> None:
+        """Adds one symbol."""
+        self._core.push(symbol, None if time is None else self._tick(time))
+
+    def extend(
+        self,
+        symbols: Any,
+        times: Any = None,
+        *,
+        item: Hashable = None,
+        group: Hashable = None,
+        time: Hashable = None,
+    ) -> None:
+        """Adds many symbols, with one time each or none.
+
+        `symbols` is a string, an iterable of labels or a column of them, which goes on with the
+        stream. Lists in a list or column, and the rows of a matrix, are whole sequences that no
+        repeat joins. For a table with one symbol a row, `item`, `group` and `time` name its
+        columns, and each group is a sequence.
+
+        If this raises, `position` tells how many symbols were taken.
+        """
+        if item is None and group is None and time is None:
+            self._feed(_inputs.symbols(symbols, times))
+        elif times is None:
+            self._feed(_inputs.table(symbols, item, group, time, True))
+        else:
+            raise OptionError("with `item`, name a `time` column instead of giving `times`")
+
+    def boundary(self) -> None:
+        """Ends a sequence: no repeat joins the symbols before and after."""
+        self._core.boundary()
+
+    def predict(self, **options: Unpack[QueryOptions]) -> list[Prediction]:
+        """Guesses the next symbol from the repeats that end at the newest one, the best first.
+
+        `min_length` and `max_length` bound the context, and `top` the number of guesses.
+        """
+        return [Prediction(*guess) for guess in self._core.predict(_query.build(options))]

@@ -1,0 +1,230 @@
+from datetime import date, datetime, timedelta, timezone
+from random import Random
+
+import brute_force
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+import scipy.sparse
+
+import libminer
+
+NAMES = [f"item{i:02}" for i in range(70)]
+# More rows than one chunk of the feed or one block of a matrix holds.
+IDS = [sorted(set(row)) for row in brute_force.random_rows(Random(1), range(70), rows=14_000)]
+ROWS = [[NAMES[i] for i in row] for row in IDS]
+CELLS = np.array([[i in row for i in range(70)] for row in IDS])
+FRAME = pd.DataFrame(CELLS, columns=NAMES)
+LONG = pd.DataFrame({"basket": range(len(ROWS)), "name": ROWS}).explode("name")
+
+
+def content(data, window_type=libminer.ItemsetWindow, **options):
+    """Everything that the window holds."""
+    window = window_type()
+    window.extend(data, **options)
+    places = {item: window.positions_of([item]).tolist() for item in window.items()}
+    return len(window), places, list(window.mine(top=30, min_length=2))
+
+
+def reused_list():
+    record = []
+    for row in ROWS:
+        record[:] = row
+        yield record
+
+
+NAMED = {
+    "generator": lambda: (reused_list(), {}),
+    "sets": lambda: (tuple(map(set, ROWS)), {}),
+    "series": lambda: (pd.Series([None, *ROWS]), {}),
+    "series of arrays": lambda: (pa.array(ROWS).to_pandas(), {}),
+    "frame": lambda: (FRAME, {}),
+    "frame of integers": lambda: (FRAME.astype(int), {}),
+    "frame of mixed types": lambda: (FRAME.astype({"item03": float, "item05": "boolean"}), {}),
+    "sparse frame": lambda: (FRAME.astype(pd.SparseDtype(bool, False)), {}),
+    "sparse frame filled with true": lambda: (FRAME.astype(pd.SparseDtype(bool, True)), {}),
+    "partly sparse frame": lambda: (FRAME.astype({"item00": pd.SparseDtype(bool, False)}), {}),
+    "ragged frame": lambda: (
+        pd.DataFrame([(r + [None] * 7)[:7] for r in ROWS]),
+        {"format": "baskets"},
+    ),
+    "long frame": lambda: (LONG, {"item": "name", "group": "basket"}),
+    "long categories": lambda: (LONG.astype("category"), {"item": "name", "group": "basket"}),
+    "long table": lambda: (pa.table(LONG), {"item": "name", "group": "basket"}),
+    "column of lists": lambda: (pa.table({"names": ROWS}), {"item": "names"}),
+    "one-hot table": lambda: (pa.table(FRAME), {}),
+    "C matrix": lambda: (CELLS, {"columns": NAMES}),
+    "Fortran matrix": lambda: (np.asfortranarray(CELLS), {"columns": NAMES}),
+    "strided matrix": lambda: (CELLS[:, ::-1], {"columns": NAMES[::-1]}),
+    "CSR": lambda: (scipy.sparse.csr_array(CELLS * 3), {"columns": NAMES}),
+    "CSC": lambda: (scipy.sparse.csc_matrix(CELLS), {"columns": FRAME.columns}),
+    "Arrow": lambda: (pa.array(ROWS), {}),
+    "Arrow slice": lambda: (pa.array([["x"], *ROWS, ["y"]])[1:-1], {}),
+    "Arrow nulls": lambda: (pa.array([None, *([None, *row] for row in ROWS)]), {}),
+    "Arrow chunks": lambda: (pa.chunked_array([ROWS[:9], ROWS[9:]]), {}),
+    "Arrow views": lambda: (pa.array(ROWS, pa.list_view(pa.large_string())), {}),
+    "Arrow in pandas": lambda: (pa.array(ROWS).to_pandas(types_mapper=pd.ArrowDtype), {}),
+}
+
+
+@pytest.fixture(scope="module")
+def expected():
+    return content(ROWS)
+
+
+@pytest.mark.parametrize("form", NAMED)
+def test_every_form_of_records_gives_the_same_window(form, expected):
+    data, options = NAMED[form]()
+    assert content(data, **options) == expected
+
+
+@pytest.mark.parametrize(
+    ("dtype", "base"),
+    [("int8", -9), ("uint16", 0), ("int32", -30), ("uint32", 2**31 - 9), ("int64", 0),
+     ("int64", 2**40), ("uint64", 5), ("uint64", 2**63)],
+)  # fmt: skip
+def test_arrays_of_integers_keep_their_values(dtype, base):
+    rows = [[base + i for i in row] for row in IDS[:500]]
+    assert content(pa.array(rows, pa.large_list(pa.from_numpy_dtype(dtype)))) == content(rows)
+    pairs = [row[:2] for row in rows if len(row) >= 2]
+    assert content(np.array(pairs, dtype)) == content(pairs)
+
+
+def test_a_matrix_of_zeros_and_ones_is_one_hot_unless_that_is_in_doubt():
+    assert content(CELLS.astype(np.uint8)) == content(CELLS) == content(IDS)
+    with pytest.raises(libminer.InputError, match="format"):
+        content(np.array([[0, 1]]))
+    assert content(np.array([[0, 1]]), format="baskets") == content([[0, 1]])
+    assert content([[0, 1]], format="onehot") == content([[1]])
+
+
+def test_a_stored_zero_is_no_item():
+    matrix = scipy.sparse.csr_array(([0, 2], [0, 1], [0, 2]), shape=(1, 2))
+    assert content(matrix) == content([[1]])
+    assert matrix.nnz == 2
+
+
+def test_missing_values_are_left_out():
+    assert content([["a", float("nan"), pd.NA, pd.NaT, np.float32("nan")]]) == content([["a"]])
+    window = libminer.RepeatWindow(span=2)
+    window.extend(["a", np.nan, "b", "c"], [1, 2, 3, 4])
+    assert (window.position, window.items()) == (3, ["b", "c"])
+
+
+def test_every_form_of_symbols_gives_the_same_window():
+    text = "".join(Random(2).choices("acgt", k=40_000))
+    stream = content(list(text), libminer.RepeatWindow)
+    letters = list(text)
+    for form in (text, iter(text), np.array(letters), pd.Series(letters), pa.array(letters)):
+        assert content(form, libminer.RepeatWindow) == stream
+    sequences = content(ROWS, libminer.RepeatWindow)
+    for form in (iter(ROWS), pd.Series([None, *ROWS]), pa.array(ROWS)):
+        assert content(form, libminer.RepeatWindow) == sequences
+    assert content(LONG, libminer.RepeatWindow, item="name", group="basket") == sequences
+    assert dict(libminer.repeats(np.array([[1, 2], [1, 2]]), top=9)) == {
+        (1,): 2,
+        (2,): 2,
+        (1, 2): 2,
+    }
+
+
+def test_dates_in_an_array_stay_dates():
+    days = np.array(["2024-03-01", "2024-03-01", "NaT"], "datetime64[ns]")
+    assert list(libminer.repeats(days, top=1)) == [((days[0],), 2)]
+
+
+@pytest.mark.parametrize("as_table", [pd.DataFrame, pa.table])
+def test_a_group_enters_at_the_time_of_its_last_row(as_table):
+    table = as_table({"user": list("xyxzy"), "page": list("baced"), "at": [2, 1, 9, 5, 3]})
+    records = libminer.ItemsetWindow(span=5)
+    records.extend(table, item="page", group="user", time="at")
+    assert (records.position, records.items()) == (3, ["b", "c", "e"])
+    paths = libminer.repeats(table, item="page", group="user", time="at", min_count=1, min_length=2)
+    assert dict(paths) == {("a", "d"): 1, ("b", "c"): 1}
+    whole = libminer.repeats(table, item="page", time="at", min_count=1, kind="maximal")
+    assert list(whole) == [(tuple("abdec"), 1)]
+
+
+def test_a_column_of_sequences_takes_one_time_a_row():
+    window = libminer.RepeatWindow(span=2)
+    frame = pd.DataFrame({"path": [["c", "d"], None, ["a"]], "at": [5, 2, 1]})
+    window.extend(frame, item="path", time="at")
+    assert (window.position, window.items()) == (3, ["c", "d"])
+
+
+NOON = datetime(2024, 3, 1, 12)
+STAMPS = [NOON + timedelta(seconds=s) for s in (0, 0.1, 60.1)]
+SECONDS = [stamp.replace(tzinfo=timezone.utc).timestamp() for stamp in STAMPS]
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        STAMPS,
+        SECONDS,
+        np.array(STAMPS, "datetime64[ms]"),
+        pd.Series(STAMPS).dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo"),
+    ],
+)
+@pytest.mark.parametrize("span", [timedelta(minutes=1), 60.0, np.timedelta64(1, "m")])
+def test_every_form_of_time_means_the_same(times, span):
+    at_once, singly = libminer.RepeatWindow(span=span), libminer.RepeatWindow(span=span)
+    at_once.extend("abc", times)
+    for symbol, time in zip("abc", times, strict=True):
+        singly.push(symbol, time)
+    for window in (at_once, singly):
+        assert (window.items(), window.now) == (["c"], STAMPS[2].replace(tzinfo=timezone.utc))
+        window.advance(date(2024, 3, 2))
+        assert len(window) == 0
+
+
+@pytest.mark.parametrize(
+    ("span", "times", "error", "message"),
+    [
+        (5, None, libminer.InputError, "needs one time"),
+        (5, [1], libminer.InputError, "1 times for 2"),
+        (5, [2, 1], ValueError, "goes back at index 1"),
+        (5, [1.5, 2.5], TypeError, "timedelta"),
+        (5, STAMPS[:2], TypeError, "timedelta"),
+        (5.0, [1.7e12, 1.8e12], libminer.InputError, "Unix seconds"),
+        (5.0, np.array(["2024", "NaT"], "datetime64[ns]"), libminer.InputError, "missing"),
+        (5.0, np.array(["2024", "9999"], "datetime64[s]"), libminer.InputError, "outside"),
+        (5.0, ["2024-03-01", "2024-03-02"], TypeError, "parse"),
+    ],
+)
+def test_wrong_times_are_refused_whole(span, times, error, message):
+    window = libminer.ItemsetWindow(span=span)
+    with pytest.raises(error, match=message):
+        window.extend([["a"], ["b"]], times)
+    assert window.position == 0
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "error", "message"),
+    [
+        (["tea milk"], {}, TypeError, "not a string"),
+        ([1, 2], {}, TypeError, "not iterable"),
+        ([[["a"]]], {}, TypeError, "unhashable"),
+        ({"x": ["a"]}, {}, TypeError, "give its values"),
+        (LONG, {}, libminer.InputError, "`item` and `group`"),
+        (FRAME * 2, {}, libminer.InputError, "one-hot"),
+        (FRAME.where(FRAME), {}, libminer.InputError, "one-hot"),
+        (LONG, {"item": "Name"}, libminer.InputError, "it has .'basket', 'name'"),
+        (LONG, {"item": "basket", "group": "name"}, libminer.InputError, "missing value"),
+        (LONG, {"group": "basket"}, libminer.OptionError, "need `item`"),
+        (CELLS, {"columns": ["a"]}, libminer.InputError, "1 `columns`"),
+        (pa.array([1]), {}, libminer.InputError, "lists"),
+        ([range(1_000_001)], {}, libminer.InputTooLarge, "1000000"),
+    ],
+)
+def test_wrong_data_is_refused_with_its_cause(data, options, error, message):
+    with pytest.raises(error, match=message):
+        libminer.itemsets(data, min_count=1, **options)
+
+
+def test_the_records_before_a_fault_are_taken():
+    window = libminer.ItemsetWindow()
+    with pytest.raises(TypeError):
+        window.extend(iter([["a"], ["b"], ["c", []], ["d"]]))
+    assert (window.position, window.items()) == (2, ["a", "b"])
