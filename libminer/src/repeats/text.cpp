@@ -1,6 +1,7 @@
 #include "repeats/text.h"
 
 #include <numeric>
+#include <utility>
 
 #include "parallel/tasks.h"
 #include "query/pace.h"
@@ -35,6 +36,7 @@ struct Piece {
   const Slot* slots;
   const std::uint8_t* starts;
   std::size_t size;
+  std::size_t stops;
   std::size_t position;
 };
 
@@ -63,21 +65,25 @@ Text::Text(const Snapshot& snapshot, const Alphabet& alphabet, unsigned threads,
     : bits_(std::bit_width(alphabet.size())), size_(1), words_(budget) {
   Buffer<Piece> pieces(budget);
   pieces.reserve(snapshot.segments.size() + snapshot.size / kSymbolsPerTask);
-  Pace pace(budget);
   for (const Segment& segment : snapshot.segments) {
     for (std::size_t begin = segment.begin; begin < segment.end; begin += kSymbolsPerTask) {
-      const std::size_t size = std::min(kSymbolsPerTask, segment.end - begin);
-      const std::uint8_t* const starts = segment.block->starts.get() + begin;
-      pieces.push_back({segment.block->slots.get() + begin, starts, size, size_});
-      size_ += size + std::accumulate(starts, starts + size, 0U);
-      pace.step(size);
+      pieces.push_back({segment.block->slots.get() + begin, segment.block->starts.get() + begin,
+                        std::min(kSymbolsPerTask, segment.end - begin)});
     }
   }
-  ++size_;
-  pace.fill(words_, words_needed(), Word{0});
+  if (snapshot.size <= kSymbolsPerTask) threads = 1;
+  parallel_for(threads, pieces.size(), [&](std::size_t i) {
+    budget.check();
+    pieces[i].stops = std::accumulate(pieces[i].starts, pieces[i].starts + pieces[i].size, 0U);
+  });
+  for (Piece& piece : pieces)
+    piece.position = std::exchange(size_, size_ + piece.size + piece.stops);
+  const std::size_t whole_words = size_++ * bits_ / kWordBits;  // The packers write these.
+  words_.resize(words_needed());
+  std::fill(words_.data() + whole_words, words_.data() + words_.size(), 0);
 
   Buffer<Packer> packers(pieces.size(), budget);
-  parallel_for(size_ > kSymbolsPerTask ? threads : 1, pieces.size(), [&](std::size_t i) {
+  parallel_for(threads, pieces.size(), [&](std::size_t i) {
     budget.check();
     const std::size_t bit = pieces[i].position * bits_;
     const Packer empty{&words_[bit / kWordBits],
