@@ -4,7 +4,7 @@
 #include <ucontext.h>
 
 #include <algorithm>
-#include <chrono>
+#include <ctime>
 #include <deque>
 #include <memory>
 #include <utility>
@@ -19,7 +19,12 @@ constexpr double kTurnSeconds = 100e-6;
 
 constexpr std::size_t kStackBytes = std::size_t{1} << 20;
 
-using Clock = std::chrono::steady_clock;
+// The real core's time in this thread, so that other programs do not lengthen a chain.
+double spent() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
 
 class Machine {
  public:
@@ -78,7 +83,7 @@ class Machine {
     stop_clock();
     cores_[running_].ready = std::move(ready);
     swapcontext(&cores_[running_].context, &scheduler_);
-    resumed_ = Clock::now();
+    resumed_ = spent();
   }
 
   /// What another core did at `time` is not seen before then.
@@ -92,9 +97,7 @@ class Machine {
     if (now() >= turn_begin_ + kTurnSeconds) pause();
   }
 
-  [[nodiscard]] double now() const {
-    return cores_[running_].clock + std::chrono::duration<double>(Clock::now() - resumed_).count();
-  }
+  [[nodiscard]] double now() const { return cores_[running_].clock + spent() - resumed_; }
 
   unsigned long notifications = 0;
 
@@ -108,7 +111,7 @@ class Machine {
   };
 
   static void start_core() {
-    current->resumed_ = Clock::now();
+    current->resumed_ = spent();
     current->work_until([] { return false; });
   }
 
@@ -120,13 +123,13 @@ class Machine {
       stretches_.push_back({running_, core.clock, end});
     }
     core.clock = stretches_[core.last_stretch].end = end;
-    resumed_ = Clock::now();
+    resumed_ = spent();
   }
 
   std::vector<Core> cores_;
   unsigned running_ = 0;
   double turn_begin_ = 0;
-  Clock::time_point resumed_ = Clock::now();
+  double resumed_ = spent();
   ucontext_t scheduler_{};
   std::deque<std::function<void()>> tasks_;
   Recording stretches_;
