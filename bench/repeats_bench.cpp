@@ -70,8 +70,12 @@ void add_suffix_array(const std::vector<Item>& symbols, Count min_count) {
   })->UseRealTime();
 }
 
-void add_queries(const RepeatWindow& window, Count min_count, Item with) {
-  const auto add_query = [&](const std::string& name, const Query& query) {
+void add_queries(const RepeatWindow& window, Count min_count) {
+  // The symbol of median count.
+  const Patterns singles = window.mine({.min_count = min_count, .top = 1'000, .max_length = 1});
+  const Item with = singles.empty() ? 0 : singles[singles.size() / 2].items[0];
+  const auto add_query = [&](const std::string& name, Query query) {
+    query.limits.max_patterns = 0;
     add("count/" + name, [&window, query] { return window.count(query).patterns; });
     add("mine/" + name, [&window, query] { return window.mine(query).size(); });
   };
@@ -86,7 +90,7 @@ void add_queries(const RepeatWindow& window, Count min_count, Item with) {
     add_query(name + "/short",
               {.min_count = min_count, .kind = kind, .max_length = 3, .threads = 1});
     if (kind == Kind::maximal) continue;
-    for (const Count top : {20, 1'000, 100'000}) {
+    for (const Count top : {20, 1'000}) {
       const std::string suffix = "/" + name + "/" + std::to_string(top);
       const Query blind{.kind = kind, .top = top, .threads = 1};
       add("top" + suffix, [&window, blind] { return window.mine(blind).size(); });
@@ -116,7 +120,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
     }
     const miner::Count min_count = std::stoull(argv[2]);
     miner::bench::add_suffix_array(symbols, min_count);
-    miner::bench::add_queries(window, min_count, symbols.at(0));
+    miner::bench::add_queries(window, min_count);
   } else {
     miner::bench::add_kernels();
   }

@@ -45,6 +45,14 @@ class Pace {
       grow(buffer, std::max(buffer.size() + more, 2 * buffer.capacity()));
   }
 
+  /// Likewise, for one that seldom passes `ceiling`: it gets there in fewer copies, and stops.
+  template <class T>
+  void make_room(Buffer<T>& buffer, std::size_t more, std::size_t ceiling) {
+    const std::size_t needed = buffer.size() + more;
+    if (needed > buffer.capacity()) [[unlikely]]
+      grow(buffer, needed <= ceiling ? std::min(4 * needed, ceiling) : needed + needed / 2);
+  }
+
  private:
   static constexpr std::size_t kStepsBetweenChecks = 16'384;
 

@@ -54,7 +54,7 @@ class Builder {
 
   bool run(Effort effort) {
     nodes_.reserve(std::min<std::size_t>(size_ / 2, 4'096));
-    edges_.reserve(4 * nodes_.capacity());
+    edges_.reserve(2 * nodes_.capacity());
     add_node(0, 0, 1);  // The root.
     nodes_[add_node(0, 0, 1)].count = 1;
     std::size_t cost = 0;
@@ -226,7 +226,7 @@ class Builder {
   // Written field by field: a whole Node would be copied from the stack, which stalls the loads.
   [[gnu::always_inline]] Index add_node(std::uint32_t length, Position end, std::uint32_t mask) {
     const Index table = add_table(std::size_t{mask} + 1);
-    pace_.make_room(nodes_, 1);
+    pace_.make_room(nodes_, 1, size_ + 2);
     Node& node = nodes_.emplace_back();
     node.length = length;
     node.link = Graph::kRoot;
@@ -242,7 +242,7 @@ class Builder {
   [[gnu::always_inline]] Index add_table(std::size_t size) {
     const std::size_t table = edges_.size();
     if (table + size >= kNone) throw_too_many_edges();
-    pace_.make_room(edges_, size);
+    pace_.make_room(edges_, size, 2 * size_ + 4);
     pace_.for_each(0, size, [&](std::size_t) { edges_.push_back({}); });
     return table;
   }
