@@ -73,7 +73,7 @@ Answer ask(const Window::State& state, const RuleQuery& query, Count max_pattern
     if (top != 0) for_itemsets.top = next_to_try(for_itemsets.top, max_patterns);
     const Plan plan(for_itemsets, snapshot.size);
     const Patterns itemsets = state.mine(snapshot, plan, budget);
-    const rules::SubsetCounts counts(snapshot, itemsets, plan.target, budget);
+    const rules::SubsetCounts counts(snapshot, itemsets, plan, budget);
     Answer answer = take_rules([&](Sink& sink) { rules::derive(query, itemsets, counts, sink); });
     if (top == 0 || size_of(answer) == top || itemsets.size() < for_itemsets.top) return answer;
   }

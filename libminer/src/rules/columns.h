@@ -27,7 +27,7 @@ class Columns {
   Columns(const Snapshot& snapshot, const Patterns& itemsets, kernels::Target target,
           Budget& budget);
 
-  /// The count of two or more of those items.
+  /// The count of some of those items.
   Count count(std::span<const Item> items, Scratch& scratch) const;
 
  private:

@@ -5,7 +5,9 @@
 #include "rules/derive.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <utility>
 
@@ -45,12 +47,8 @@ class Deriver {
                     end](Sink& sink) { Deriver(query, itemsets, counts, sink).run(middle, end); });
         end = middle;
       }
-      itemset_ = itemsets_[begin];
+      take(itemsets_[begin]);
       const std::size_t length = itemset_.items.size();
-      moved_.assign(length, 0);
-      cells_.resize(kHeaderCells + length + 1);
-      movable_.clear();
-      for (std::uint32_t place = 0; place < length; ++place) movable_.push_back(place);
       if (length >= kLeastToCountFirst && !sink_.counting() && !has_top_) {
         counting_ = true;
         counted_ = 0;
@@ -62,39 +60,63 @@ class Deriver {
   }
 
  private:
+  enum Side : std::uint8_t { kAntecedent, kConsequent };
+
+  void take(const Pattern& itemset) {
+    itemset_ = itemset;
+    const std::size_t length = itemset.items.size();
+    if (length > sides_.size()) {
+      sides_.assign(length, kAntecedent);
+      item_hashes_.resize(length);
+      cells_.resize(kHeaderCells + length + 1);
+      movable_.resize((std::min(length, kLongestConsequent) + 2) * length);
+      std::iota(movable_.begin(), movable_.begin() + static_cast<std::ptrdiff_t>(length), 0);
+    }
+    Hash whole = 0;
+    for (std::size_t i = 0; i < length; ++i) whole += item_hashes_[i] = hash_of(itemset.items[i]);
+    for (std::size_t i = 0; i < length; ++i) shared_counts_.prefetch(whole - item_hashes_[i]);
+    hashes_ = {whole, 0};
+  }
+
+  void move(std::uint32_t place, Side to) {
+    sides_[place] = to;
+    hashes_[to] += item_hashes_[place];
+    hashes_[1 - to] -= item_hashes_[place];
+  }
+
   // Gives the rules that move more of movable_[begin] up to movable_[end] to a Y of `length`.
   void branch(std::size_t begin, std::size_t end, std::size_t length, Count antecedent) {
     if (length + 1 == itemset_.items.size()) return;
     if (end - begin >= kLeastToBound && settle_by_bounds(begin, end, length, antecedent)) return;
-    const std::size_t first_passed = movable_.size();
+    const std::size_t first_passed = (length + 1) * sides_.size();
+    std::size_t end_passed = first_passed;
     for (std::size_t i = begin; i < end && wanted_ != 0; ++i) {
       const std::uint32_t place = movable_[i];
-      moved_[place] = 1;
-      if (const Count count = counts_.count(write_side(0, 0)); confident(count)) {
+      move(place, kConsequent);
+      if (const Count count = count_of(kAntecedent); confident(count)) {
         if (length == kLongestConsequent) Sink::throw_uncountable();
-        report(itemset_.items.size() - length - 1, count);
-        branch(first_passed, movable_.size(), length + 1, count);
-        movable_.push_back(place);
+        report(count);
+        if (end_passed != first_passed) branch(first_passed, end_passed, length + 1, count);
+        movable_[end_passed++] = place;
       }
-      moved_[place] = 0;
+      move(place, kAntecedent);
     }
-    movable_.resize(first_passed);
   }
 
   bool settle_by_bounds(std::size_t begin, std::size_t end, std::size_t length, Count antecedent) {
     const std::span places(movable_.data() + begin, end - begin);
-    const Count most_consequent = count_for_lift();
-    for (const std::uint32_t place : places) moved_[place] = 1;
+    const bool may_empty = length + places.size() == itemset_.items.size();
+    const Count most_consequent = length == 0 ? size_ : count_for_lift();
+    for (const std::uint32_t place : places) move(place, kConsequent);
     const Count least_consequent = count_for_lift();
-    const Count most_antecedent = counts_.count(write_side(0, 0));
-    for (const std::uint32_t place : places) moved_[place] = 0;
+    const Count most_antecedent = may_empty ? size_ : count_of(kAntecedent);
+    for (const std::uint32_t place : places) move(place, kAntecedent);
 
     if (!lifts(antecedent, least_consequent)) return true;
     if (!counting_ || has_top_ || !confident(most_antecedent) || !lifts(most_antecedent, most_consequent)) {
       return false;
     }
     if (places.size() > kLongestConsequent) Sink::throw_uncountable();
-    const bool may_empty = length + places.size() == itemset_.items.size();
     add_count((Count{1} << places.size()) - (may_empty ? 2 : 1));
     return true;
   }
@@ -105,38 +127,42 @@ class Deriver {
     sink_.expect(counted_ += rules, 0);
   }
 
-  // X is in `cells_` already.
-  void report(std::size_t antecedent_length, Count antecedent) {
-    if (!counting_ || query_.min_lift != 0) {
-      const Count consequent = counts_.count(write_side(1, antecedent_length));
-      if (!lifts(antecedent, consequent)) return;
-      cells_[kAntecedentCount] = antecedent;
-      cells_[kConsequentCount] = consequent;
-      cells_[kAntecedentLength] = antecedent_length;
-    }
+  void report(Count antecedent) {
+    const Count consequent = counting_ ? count_for_lift() : count_of(kConsequent);
+    if (!lifts(antecedent, consequent)) return;
     --wanted_;
     if (counting_) return add_count(1);
-    sink_.add({cells_.data(), cells_.size() - 1}, itemset_.count);
+    cells_[kAntecedentCount] = antecedent;
+    cells_[kConsequentCount] = consequent;
+    cells_[kAntecedentLength] = write(kAntecedent, 0).size();
+    write(kConsequent, cells_[kAntecedentLength]);
+    sink_.add({cells_.data(), kHeaderCells + itemset_.items.size()}, itemset_.count);
   }
 
-  // Writes X (0) or Y (1) into `cells_`, from `offset` past the header.
-  std::span<const Item> write_side(std::uint8_t side, std::size_t offset) {
+  // Writes one side's items into `cells_`, from `offset` past the header.
+  std::span<const Item> write(Side side, std::size_t offset) {
     const std::span<const Item> items = itemset_.items;
-    if ((work_ += items.size()) >= kItemsBetweenPolls) {
-      work_ = 0;
-      thread_idle_ = sink_.poll();
-    }
     Item* const first = cells_.data() + kHeaderCells + offset;
     Item* next = first;
     for (std::size_t i = 0; i < items.size(); ++i) {
       *next = items[i];
-      next += moved_[i] == side ? 1 : 0;
+      next += sides_[i] == side ? 1 : 0;
     }
     return {first, next};
   }
 
+  // The side must not be empty.
+  Count count_of(Side side) {
+    if ((work_ += itemset_.items.size()) >= kItemsBetweenPolls) [[unlikely]] {
+      work_ = 0;
+      thread_idle_ = sink_.poll();
+    }
+    return shared_counts_.complete() ? shared_counts_.count_by_hash(hashes_[side])
+                                     : counts_.count(write(side, 0), hashes_[side]);
+  }
+
   // The count of Y, if it matters.
-  Count count_for_lift() { return query_.min_lift == 0 ? size_ : counts_.count(write_side(1, 0)); }
+  Count count_for_lift() { return query_.min_lift == 0 ? size_ : count_of(kConsequent); }
 
   [[nodiscard]] bool confident(Count antecedent) const {
     return ratio(itemset_.count, antecedent) >= query_.min_confidence;
@@ -161,8 +187,10 @@ class Deriver {
   bool thread_idle_ = false;
 
   Pattern itemset_;
-  Buffer<std::uint8_t> moved_{sink_.budget()};     // By place in the itemset: 1 if in Y.
-  Buffer<std::uint32_t> movable_{sink_.budget()};  // Places, in a stretch for each open branch.
+  std::array<Hash, 2> hashes_{};                   // By side.
+  Buffer<Side> sides_{sink_.budget()};             // By place in the itemset.
+  Buffer<Hash> item_hashes_{sink_.budget()};       // Likewise.
+  Buffer<std::uint32_t> movable_{sink_.budget()};  // Places, in a stretch for each length of Y.
   Buffer<Item> cells_{sink_.budget()};             // A packed rule, and one cell to spare.
 };
 

@@ -1,0 +1,42 @@
+// Fills a window from records in memory, and collects its rules.
+//
+//   rules_bench [BENCHMARK OPTIONS] FILE MIN_COUNT MIN_CONFIDENCE
+//
+// FILE holds numbered items, a record a line.
+#include <benchmark/benchmark.h>
+#include <miner/miner.h>
+
+#include <fstream>
+#include <iterator>
+#include <sstream>
+#include <string>
+#include <vector>
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+  using namespace miner;
+  benchmark::Initialize(&argc, argv);
+  if (argc != 4) return 2;
+  std::vector<std::vector<Item>> records;
+  std::ifstream file(argv[1]);
+  for (std::string line; std::getline(file, line);) {
+    std::istringstream items(line);
+    records.emplace_back(std::istream_iterator<Item>(items), std::istream_iterator<Item>());
+  }
+  RuleQuery query;
+  query.itemsets.min_count = std::stoull(argv[2]);
+  query.itemsets.threads = 1;
+  query.min_confidence = std::stod(argv[3]);
+
+  benchmark::RegisterBenchmark("rules", [&](benchmark::State& state) {
+    while (state.KeepRunning()) {
+      ItemsetWindow window;
+      for (const std::vector<Item>& record : records) window.push(record);
+      const Rules rules = window.rules(query);
+      std::size_t single = 0;
+      for (std::size_t i = 0; i < rules.size(); ++i) single += rules[i].consequents.size() == 1;
+      state.counters["rules"] = static_cast<double>(rules.size());
+      state.counters["one_consequent"] = static_cast<double>(single);
+    }
+  })->UseRealTime();
+  benchmark::RunSpecifiedBenchmarks();
+}
