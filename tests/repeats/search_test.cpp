@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include <numeric>
+#include <atomic>
 
 #include "api/window_state.h"
 #include "query/run.h"
@@ -161,6 +161,47 @@ TEST(RepeatSearch, FindsTheSameByEveryMethodAmongLongRepeats) {
         answer_of(run_by(kGraphAlone, window, unfiltered, &miner::Run::collect)),
         {.top = query.top, .with = query.with}, [](const Items&) { return std::vector<Items>(); });
     ASSERT_NO_FATAL_FAILURE(expect_answer(window, query, expected)) << "seed " << seed;
+  }
+}
+
+// The lists expect few distinct keys after so much of one symbol, and have to think again.
+TEST(RepeatSearch, FindsTheSameByEveryMethodWhereNoiseFollowsCalm) {
+  std::mt19937 random(3);
+  Items stream(200'000, 0);
+  for (std::size_t i = 0; i < stream.size(); ++i)
+    stream[i] = i % 46 < 40 ? 0 : 200 + random() % 200;
+  const Shadowed window(stream);
+  const Query query{.min_count = 3, .kind = Kind::closed};
+  expect_answer(window, query, answer_of(run_by(kGraphAlone, window, query, &miner::Run::collect)));
+}
+
+TEST(RepeatSearch, GivesTheWholeAnswerOrAnErrorUnderAnyLimit) {
+  std::mt19937 random(4);
+  const Shape shape{.alphabet = 20, .copy_one_in = 200, .longest_copy = 900};
+  const Shadowed window(stream_of(shape, 40'000, random));
+  for (const repeats::Methods methods : {kGraphAlone, kListsFirst}) {
+    Query query{.min_count = 3, .kind = Kind::maximal};
+    const auto whole = listed(run_by(methods, window, query, &miner::Run::collect));
+    const auto fails_with = [&](ErrorCode code) {
+      try {
+        EXPECT_EQ(listed(run_by(methods, window, query, &miner::Run::collect)), whole);
+        return false;
+      } catch (const Error& error) {
+        EXPECT_EQ(error.code(), code);
+        return true;
+      }
+    };
+    for (query.limits.max_memory = 1000; fails_with(ErrorCode::out_of_memory);) {
+      query.limits.max_memory += query.limits.max_memory / 2;
+    }
+    EXPECT_GT(query.limits.max_memory, 100'000);
+
+    query.limits = {};
+    std::atomic<int> polls_left = 0;
+    query.limits.cancelled = [&] { return --polls_left < 0; };
+    int polls = 0;
+    while (fails_with(ErrorCode::cancelled)) polls_left = polls += 1 + polls / 4;
+    EXPECT_GT(polls, 8);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <span>
 
 #include "kernels/repeats.h"
@@ -11,7 +12,8 @@ namespace miner::repeats {
 /// The appearing bit-sequences of some symbols, unrolled from the ring for the kernels.
 class Appearances {
  public:
-  Appearances(const Snapshot& snapshot, std::span<const Slot> slots)
+  Appearances(const Snapshot& snapshot, std::span<const Slot> slots,
+              const std::function<void()>& poll = {})
       : words_(snapshot.words()),
         memory_(kernels::make_aligned<Word>(bytes(snapshot, slots.size()) / sizeof(Word))) {
     Word* const joined = memory_.get() + kernels::kLineWords;
@@ -20,7 +22,7 @@ class Appearances {
     // Nothing precedes the oldest position, whatever lies before it in memory.
     joined[-1] = 0;
     joined[0] &= ~Word{1};
-    snapshot.bit_sequences(slots, joined + words_);
+    snapshot.bit_sequences(slots, joined + words_, poll);
   }
 
   static std::size_t bytes(const Snapshot& snapshot, std::size_t symbols) {

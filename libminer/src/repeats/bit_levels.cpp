@@ -99,7 +99,7 @@ class BitLevels {
         suffixes_.push_back(next);
       }
       node.end_child = candidates_.size();
-      if (passes_ + candidates_.size() > kMaxPasses) return false;
+      if (passes_ + candidates_.size() > most_passes_) return false;
       if (node.first_child == node.end_child) continue;
       occurrences += node.count;
       for (auto up = at; up != 0 && nodes_[up].serves != length(); up = nodes_[up].prefix) {
@@ -109,7 +109,7 @@ class BitLevels {
     plan_walk();
     passes_ += level_passes();
     const bool unbounded = wanted_.needs_counts_beyond(length() + 1);
-    return passes_ + (unbounded ? occurrences / least * kPassesPerPattern : 0) <= kMaxPasses;
+    return passes_ + (unbounded ? occurrences / least * kPassesPerPattern : 0) <= most_passes_;
   }
 
   void plan_walk() {
@@ -139,7 +139,7 @@ class BitLevels {
     Budget& budget = sink_.budget();
     if (!appearances_) {
       budget.charge(Appearances::bytes(snapshot_, alphabet_.size()));
-      appearances_.emplace(snapshot_, alphabet_.slots);
+      appearances_.emplace(snapshot_, alphabet_.slots, [&] { budget.check(); });
     }
     const auto& kernels = kernels::repeat_kernels(sink_.plan().target);
     const std::size_t words = snapshot_.words();
@@ -219,6 +219,9 @@ class BitLevels {
   Buffer<std::uint32_t> candidates_{sink_.budget()};
   Buffer<std::uint32_t> suffixes_{sink_.budget()};
   std::size_t passes_ = 0;
+
+  // The other methods cost more for each position of a small window.
+  const std::size_t most_passes_ = kMaxPasses * (snapshot_.size <= kTileWords * kWordBits ? 2 : 1);
 };
 
 }  // namespace

@@ -22,6 +22,7 @@ constexpr Index kNone = std::numeric_limits<Index>::max();
 constexpr std::size_t kSurpriseCost = 230;
 constexpr std::size_t kEdgeCost = 8;
 constexpr std::size_t kSplitCost = 5;
+constexpr std::size_t kListCost = 6;  // And for a position, besides its splits.
 
 // A surprise costs more as the graph outgrows the caches.
 constexpr std::size_t kNodesPerNanosecond = 1'024;
@@ -68,10 +69,7 @@ class Builder {
       Index edge = continuation(code);
       if (edge == kNone) {
         cost += code != kStop ? kSurpriseCost + nodes_.size() / kNodesPerNanosecond : 0;
-        const std::size_t splits = split_codes / codes_.per_word();
-        if (effort == Effort::if_repetitive && cost > kLeastGrace + size_ + splits * kSplitCost) {
-          return false;
-        }
+        if (effort == Effort::if_repetitive && loses_to_lists(cost, split_codes)) return false;
         edge = branch(code);
       }
       if (edge != kNone) {
@@ -85,6 +83,13 @@ class Builder {
   }
 
  private:
+  // Whether it has fallen behind them, and at this rate the rest would cost more than all of them.
+  [[nodiscard]] bool loses_to_lists(std::size_t cost, std::size_t split_codes) const {
+    const std::size_t splitting = split_codes / codes_.per_word() * kSplitCost;
+    if (cost <= kLeastGrace + size_ + splitting) return false;
+    return cost / at_ * (size_ - at_) > (splitting / at_ + kListCost) * size_;
+  }
+
   // The edge on which the active suffix lies.
   [[nodiscard]] Index active_edge() const { return graph_.place(nodes_[node_], codes_[from_]); }
 

@@ -25,7 +25,10 @@ constexpr Count kTopMargin = 2;
 constexpr Count kClosedTopMargin = 16;
 constexpr Count kFewPatterns = 100;
 
-// Each later one is lower by this factor.
+// For a few patterns it first tries the symbols whose bit-sequences the ring keeps, which is cheap.
+constexpr Count kFirstBandOneIn = 32;
+
+// A band that follows a failed guess is lower by this factor.
 constexpr Count kBandWidth = 4;
 
 // Whether patterns or sequences are so short that position lists take a split or two, however much
@@ -74,7 +77,8 @@ Count guess_threshold(const Snapshot& snapshot, const Plan& plan, Budget& budget
 
 // For `top`: takes counts in bands, highest first, until the sink has enough. Once the symbols have
 // to be read, the sink's rising floor does better, so the next band takes all that repeat.
-void search_band(const Snapshot& snapshot, Wanted wanted, Methods methods, Sink& sink) {
+void search_band(const Snapshot& snapshot, Wanted wanted, Count guess, Methods methods,
+                 Sink& sink) {
   const Count least = wanted.min_count = std::max(wanted.min_count, sink.plan().min_count);
   const auto read_symbols = std::make_shared<bool>(false);
   sink.afterwards([=, &snapshot](Sink& later) {
@@ -82,7 +86,8 @@ void search_band(const Snapshot& snapshot, Wanted wanted, Methods methods, Sink&
     Wanted lower = wanted;
     lower.max_count = least - 1;
     lower.min_count = least == 2 ? 1 : std::max<Count>(*read_symbols ? 0 : least / kBandWidth, 2);
-    search_band(snapshot, lower, methods, later);
+    if (least > guess) lower.min_count = guess;
+    search_band(snapshot, lower, guess, methods, later);
   });
   *read_symbols = search(snapshot, wanted, methods, sink);
 }
@@ -98,8 +103,10 @@ void search_by(Methods methods, const Snapshot& snapshot, Sink& sink) {
                 .max_length = std::min(plan.max_length, snapshot.size)};
   if (wanted.done()) return;
   if (plan.query.top != 0 && wanted.kind != Kind::maximal) {
-    wanted.min_count = guess_threshold(snapshot, plan, sink.budget());
-    return search_band(snapshot, wanted, methods, sink);
+    const Count guess = guess_threshold(snapshot, plan, sink.budget());
+    const bool few = plan.query.top <= kFewPatterns && plan.with.empty();
+    wanted.min_count = std::max<Count>(guess, few ? snapshot.size / kFirstBandOneIn : 0);
+    return search_band(snapshot, wanted, guess, methods, sink);
   }
   search(snapshot, wanted, methods, sink);
 }

@@ -113,7 +113,8 @@ class Deriver {
     for (const std::uint32_t place : places) move(place, kAntecedent);
 
     if (!lifts(antecedent, least_consequent)) return true;
-    if (!counting_ || has_top_ || !confident(most_antecedent) || !lifts(most_antecedent, most_consequent)) {
+    if (!counting_ || has_top_ || !confident(most_antecedent) ||
+        !lifts(most_antecedent, most_consequent)) {
       return false;
     }
     if (places.size() > kLongestConsequent) Sink::throw_uncountable();

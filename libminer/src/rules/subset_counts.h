@@ -79,7 +79,8 @@ class SubsetCounts {
   // The entry with this hash, or else an empty one.
   [[nodiscard]] std::size_t place(Hash hash) const {
     std::size_t at = home(hash);
-    while (table_[at].hash != hash && table_[at].count != 0) at = (at == 0 ? table_.size() : at) - 1;
+    while (table_[at].hash != hash && table_[at].count != 0)
+      at = (at == 0 ? table_.size() : at) - 1;
     return at;
   }
 
