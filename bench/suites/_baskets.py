@@ -67,7 +67,7 @@ def held_out(bench: Bench) -> Iterator[Case]:
     yield from real(bench, {"chess": (2650, 1250), "retail": (150, 6), "kosarak70k": (180, 65)})
     yield Case(quest(bench, 20, 6, 3000, 60_000), 400, 30)
     yield Case(quest(bench, 5, 4, 1000, 1_000_000), 3000, 20)
-    yield Case(survey(bench, 30_000, 45, seed=9), 13_000, 5500)
+    yield Case(survey(bench, 30_000, 45, seed=9), 13_000, 7000)
 
 
 def pyfim(records: Records, min_count: int, kind: str) -> tuple[float, int]:
