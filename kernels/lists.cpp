@@ -17,7 +17,7 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 // Rows lie all over a large array, so each is fetched this many rows ahead.
-constexpr std::size_t kPrefetchDistance = 12;
+constexpr std::size_t kPrefetchDistance = 32;
 
 constexpr hn::ScalableTag<std::int32_t> d;
 constexpr std::size_t kLanes = hn::MaxLanes(d);

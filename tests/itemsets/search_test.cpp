@@ -170,6 +170,16 @@ TEST(ItemsetSearch, AgreesWithBruteForceFromSparseToDense) {
   }
 }
 
+TEST(ItemsetSearch, AgreesWithBruteForceWhereThreadsShareTheRoot) {
+  for (const Item items : {150, 3000}) {
+    Records records = Source(1, items, 2, 0.9, 6).take(90'000);
+    const ItemsetWindow window = window_of(records, 89'001);
+    records.erase(records.begin(), records.begin() + 999);
+    ASSERT_NO_FATAL_FAILURE(expect_reference_answer(
+        window, records, {.min_count = items == 150 ? 2500U : 60U, .kind = Kind::closed}));
+  }
+}
+
 TEST(ItemsetSearch, AppliesFiltersAndTopAsTheReferenceDoes) {
   for (unsigned seed = 0; seed < 120; ++seed) {
     Source source(seed, seed % 2 == 0 ? 14 : 600, 7, 0.5 + seed % 6 / 10.0, 3);

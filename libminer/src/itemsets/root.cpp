@@ -4,14 +4,24 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 #include <utility>
+#include <vector>
 
 #include "itemsets/costs.h"
 #include "itemsets/locate.h"
 #include "kernels/threshold.h"
+#include "parallel/tasks.h"
 
 namespace miner::itemsets {
 namespace {
+
+// A thread pays for itself with this much of the window to go through (the itemsets suite).
+constexpr std::size_t kCellsPerPart = 100'000;
+constexpr std::size_t kCellsPerSlotOfAPart = 4;
+
+// After the rows of each part, for what is written or read past their end.
+constexpr std::uint32_t kSpareCells = kernels::kListPadding;
 
 class RootBuilder {
  public:
@@ -44,10 +54,26 @@ class RootBuilder {
   }
 
  private:
-  // Calls `visit(std::span<const Slot>)` for each record that holds all of `with`.
+  // Runs of segments, one for each thread that the window is large enough to pay for.
+  [[nodiscard]] std::vector<std::span<const Segment>> parts() const {
+    const std::span<const Segment> segments = snapshot_.segments;
+    const std::size_t worth = cells_ / (kCellsPerPart + kCellsPerSlotOfAPart * counts_.size());
+    const std::size_t size =
+        std::clamp<std::size_t>(worth, 1, std::min<std::size_t>(plan_.threads, segments.size()));
+    std::vector<std::span<const Segment>> parts;
+    for (auto begin = segments.begin(); begin != segments.end();) {
+      const std::size_t records = (parts.size() + 1) * snapshot_.size / size;
+      const auto end = std::find_if(begin + 1, segments.end(),
+                                    [&](const Segment& each) { return each.index >= records; });
+      parts.emplace_back(std::exchange(begin, end), end);
+    }
+    return parts;
+  }
+
+  // Calls `visit(std::span<const Slot>)` for each record of `part` that holds all of `with`.
   template <class Visit>
-  void for_each_row(Visit visit) const {
-    for (const Segment& segment : snapshot_.segments) {
+  void for_each_row(std::span<const Segment> part, Visit visit) const {
+    for (const Segment& segment : part) {
       budget_.check();
       const std::size_t first_bit = snapshot_.first_bit() + segment.index;
       const Block& block = *segment.block;
@@ -64,7 +90,7 @@ class RootBuilder {
     selected_ = locate_itemset(snapshot_, plan_.with);
     root_.count = 0;
     std::fill(counts_.begin(), counts_.end(), 0);
-    for_each_row([&](std::span<const Slot> record) {
+    for_each_row(snapshot_.segments, [&](std::span<const Slot> record) {
       ++root_.count;
       for (const Slot slot : record) ++counts_[slot];
     });
@@ -143,7 +169,12 @@ class RootBuilder {
     const std::size_t words = snapshot_.words();
     Word* const rows = arena_.take<Word>(words);
     Word* const matrix = arena_.take<Word>(slots_.size() * words);
-    snapshot_.bit_sequences(slots_, matrix, [&] { budget_.check(); });
+    // Copying the ring's own bit-sequences is too quick to share out.
+    const bool copied = root_.counts[root_.candidates - 1] >= snapshot_.size / (kDenseOneIn / 2);
+    const auto shares = copied ? std::vector{std::span(snapshot_.segments)} : parts();
+    parallel_for(plan_.threads, shares.size(), [&](std::size_t i) {
+      snapshot_.bit_sequences(slots_, matrix, shares[i], [&] { budget_.check(); });
+    });
     if (selected_) {
       std::copy_n(selected_.get(), words, rows);
     } else {
@@ -153,8 +184,15 @@ class RootBuilder {
     root_.wide = {matrix, words, nullptr, rows};
   }
 
+  // Where one part of the window writes its rows, and its share of each item's list.
+  struct Share {
+    Buffer<std::uint32_t> cursors;  // By column.
+    std::uint32_t first_cell;
+  };
+
   void list_rows() {
-    const std::size_t size = cells_ + root_.count + 2 * kernels::kListPadding;
+    const auto window_parts = parts();
+    const std::size_t size = cells_ + root_.count + (window_parts.size() + 1) * kSpareCells;
     if (size > ~std::uint32_t{0}) {
       throw Error(
           ErrorCode::input_too_large,
@@ -163,26 +201,64 @@ class RootBuilder {
     }
     database_.cells.resize(size);
     auto* const lists = arena_.take<std::size_t>(root_.candidates);
-    auto* const starts = arena_.take<std::uint32_t>(cells_ + 1);
+    const std::uint32_t spare = window_parts.size() * kSpareCells;
+    auto* const starts = arena_.take<std::uint32_t>(cells_ + spare);
+    for (std::uint32_t column = 0, next = 0; column < root_.candidates; ++column) {
+      lists[column] = std::exchange(next, next + root_.counts[column]);
+    }
+    const std::vector<Share> shares = share_out(window_parts, lists);
+    parallel_for(plan_.threads, shares.size(), [&](std::size_t i) {
+      write_rows(window_parts[i], shares[i], starts, cells_ + spare - 1 - i * kSpareCells);
+    });
+    root_.form = Form::lists;
+    root_.lists = {starts, lists, nullptr, 0};
+  }
 
-    // An infrequent item is written too, but moves no cursor on, so that no branch sorts it out.
+  // Each part starts where the one before it ends, which a count of that one tells.
+  std::vector<Share> share_out(std::span<const std::span<const Segment>> window_parts,
+                               const std::size_t* lists) const {
+    std::vector<Share> shares(window_parts.size(), {Buffer<std::uint32_t>(budget_), 0});
+    shares[0].cursors.assign(lists, lists + root_.candidates);
+    parallel_for(plan_.threads, shares.size() - 1, [&](std::size_t i) {
+      Buffer<std::uint32_t> counts(counts_.size(), 0, budget_);
+      Share& next = shares[i + 1];
+      std::uint32_t rows = 0;
+      for_each_row(window_parts[i], [&](std::span<const Slot> record) {
+        ++rows;
+        for (const Slot slot : record) ++counts[slot];
+      });
+      next.cursors.reserve(slots_.size());
+      for (const Slot slot : slots_) next.cursors.push_back(counts[slot]);
+      next.first_cell = std::reduce(next.cursors.begin(), next.cursors.end(), rows + kSpareCells);
+    });
+    for (std::size_t i = 1; i < shares.size(); ++i) {
+      shares[i].first_cell += shares[i - 1].first_cell;
+      for (std::size_t column = 0; column < slots_.size(); ++column) {
+        shares[i].cursors[column] += shares[i - 1].cursors[column];
+      }
+    }
+    return shares;
+  }
+
+  // An infrequent item is written too, but its cursor stays on `spare`, so no branch sorts it out.
+  void write_rows(std::span<const Segment> part, const Share& share, std::uint32_t* starts,
+                  std::uint32_t spare) const {
     struct Place {
       std::uint32_t column;
       std::uint32_t cursor;
     };
-    Buffer<Place> places(counts_.size(), Place{0, 0}, budget_);
-    for (std::uint32_t column = 0, next = 1; column < root_.candidates; ++column) {
-      places[slots_[column]] = {column, next};
-      lists[column] = std::exchange(next, next + root_.counts[column]);
+    Buffer<Place> places(counts_.size(), Place{0, spare}, budget_);
+    for (std::uint32_t column = 0; column < root_.candidates; ++column) {
+      places[slots_[column]] = {column, share.cursors[column]};
     }
     std::uint32_t* const cells = database_.cells.data();
-    std::uint32_t end = 0;
-    for_each_row([&, place_of = places.data()](std::span<const Slot> record) {
+    std::uint32_t end = share.first_cell;
+    for_each_row(part, [&, place_of = places.data()](std::span<const Slot> record) {
       const std::uint32_t start = end;
       std::uint32_t next = start + 1;
       for (const Slot slot : record) {
         const Place place = place_of[slot];
-        const std::uint32_t frequent = place.cursor != 0 ? 1 : 0;
+        const std::uint32_t frequent = place.cursor != spare ? 1 : 0;
         cells[next] = place.column;
         starts[place.cursor] = start;
         place_of[slot].cursor = place.cursor + frequent;
@@ -191,8 +267,6 @@ class RootBuilder {
       cells[start] = next - start - 1;
       end = next == start + 1 ? start : next;
     });
-    root_.form = Form::lists;
-    root_.lists = {starts, lists, nullptr, 0};
   }
 
   const Snapshot& snapshot_;

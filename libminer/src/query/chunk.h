@@ -30,7 +30,7 @@ class Chunk {
   }
 
   static std::size_t cells_for(std::size_t length, Hold hold) {
-    return 2 + (hold == Hold::copy ? length : sizeof(const Item*) / sizeof(Item));
+    return 2 + (hold == Hold::copy ? length : kPointerCells);
   }
 
   [[nodiscard]] bool has_room(std::size_t cells) const { return used_ + cells <= capacity_; }
@@ -71,6 +71,7 @@ class Chunk {
   [[nodiscard]] std::size_t bytes() const { return capacity_ * sizeof(Item); }
 
  private:
+  static constexpr std::size_t kPointerCells = sizeof(std::uintptr_t) / sizeof(Item);
   static constexpr std::size_t kMinCells = 256;
   static constexpr std::size_t kMaxCells = 16'384;
 

@@ -2,6 +2,8 @@
 
 #include <miner/types.h>
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -14,6 +16,9 @@ namespace miner {
 
 using kernels::kWordBits;
 using kernels::Word;
+
+/// An item in one record of 32 has a bit-sequence no larger than its occurrences.
+inline constexpr std::size_t kDenseOneIn = 32;
 
 /// What a ring holds. Within the ring, a symbol is a record of exactly one item.
 enum class Content { records, symbols };
@@ -47,6 +52,27 @@ struct Block {
 
   [[nodiscard]] std::span<const Slot> record(std::size_t index) const {
     return records(index, index + 1);
+  }
+
+  /// Calls `visit(slot, index)` for each item of the records from `begin` up to `end`, which are a
+  /// word's worth at most. Short records go in one flat loop, since the end of each would be a
+  /// mispredicted branch.
+  template <class Visit>
+  [[gnu::always_inline]] void for_each_item(std::size_t begin, std::size_t end, Visit visit) const {
+    constexpr std::size_t kMostFlat = 32 * kWordBits;
+    const std::span<const Slot> all = records(begin, end);
+    if (!offsets || all.size() >= kMostFlat || end - begin == 1) {
+      for (std::size_t index = begin; index < end; ++index) {
+        for (const Slot slot : record(index)) visit(slot, index);
+      }
+      return;
+    }
+    std::array<std::uint8_t, kMostFlat> records_begun;
+    std::fill_n(records_begun.begin(), all.size() + 1, 0);
+    for (std::size_t index = begin + 1; index < end; ++index) {
+      ++records_begun[offsets[index] - offsets[begin]];
+    }
+    for (std::size_t i = 0; i < all.size(); ++i) visit(all[i], begin += records_begun[i]);
   }
 
   [[nodiscard]] Word* bit_sequence(std::size_t dense_index) const {

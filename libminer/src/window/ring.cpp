@@ -19,9 +19,6 @@ constexpr std::size_t kMaxBlockRecords = 16'384;
 // A block of very wide records closes early, which keeps its offsets within 32 bits.
 constexpr std::size_t kEnoughBlockSlots = std::size_t{1} << 22;
 
-// An item in one record of 32 has a bit-sequence no larger than its occurrences.
-constexpr std::size_t kDenseOneIn = 32;
-
 }  // namespace
 
 Ring::Ring(Content content, WindowOptions options, Count position)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace miner {
 
@@ -21,44 +22,52 @@ std::vector<Slot> Snapshot::slots_of(std::span<const Item> wanted) const {
   return slots;
 }
 
-void Snapshot::bit_sequences(std::span<const Slot> slots, Word* out,
+void Snapshot::bit_sequences(std::span<const Slot> slots, Word* out) const {
+  if (size != 0) bit_sequences(slots, out, segments, [] {});
+}
+
+void Snapshot::bit_sequences(std::span<const Slot> slots, Word* out, std::span<const Segment> part,
                              const std::function<void()>& poll) const {
-  if (slots.empty() || size == 0) return;
   const std::size_t stride = words();
   std::vector<Word*> sequence_of(items.size(), nullptr);
-  for (std::size_t i = 0; i < slots.size(); ++i) {
-    if (poll) poll();
-    sequence_of[slots[i]] = out + i * stride;
-    std::fill_n(out + i * stride, stride, 0);
-  }
+  for (std::size_t i = 0; i < slots.size(); ++i) sequence_of[slots[i]] = out + i * stride;
+  std::vector<Word> word_of;
 
-  for (const Segment& segment : segments) {
-    if (poll) poll();
+  for (const Segment& segment : part) {
+    poll();
     const Block& block = *segment.block;
-    const std::size_t first_word = segment.begin / kWordBits;
-    const std::size_t whole_words = segment.end / kWordBits - first_word;
     const std::size_t bit = first_bit() + segment.index;
-
-    std::size_t copied = 0;
-    for (const Slot slot : block.dense) copied += sequence_of[slot] != nullptr ? 1 : 0;
-    if (copied < slots.size()) {
-      for (std::size_t i = 0; i < segment.size(); ++i) {
-        for (const Slot slot : block.record(segment.begin + i)) {
-          if (Word* sequence = sequence_of[slot]) {
-            sequence[(bit + i) / kWordBits] |= Word{1} << ((bit + i) % kWordBits);
-          }
+    const auto is_wanted = [&](Slot slot) { return sequence_of[slot] != nullptr; };
+    if (std::cmp_less(std::ranges::count_if(block.dense, is_wanted), slots.size())) {
+      // Every item's word is built, which is quicker than a branch on whether it is wanted.
+      word_of.resize(items.size());
+      for (std::size_t i = segment.begin, at = bit / kWordBits; i < segment.end; ++at) {
+        const std::size_t end = std::min((i / kWordBits + 1) * kWordBits, segment.end);
+        block.for_each_item(std::exchange(i, end), end,
+                            [to = word_of.data()](Slot slot, std::size_t index) {
+                              to[slot] |= Word{1} << (index % kWordBits);
+                            });
+        for (std::size_t k = 0; k < slots.size(); ++k) {
+          out[k * stride + at] = std::exchange(word_of[slots[k]], 0);
         }
       }
       continue;
     }
+    const std::size_t first_word = segment.begin / kWordBits;
+    const std::size_t whole_words = segment.end / kWordBits - first_word;
     for (std::size_t i = 0; i < block.dense.size(); ++i) {
-      Word* sequence = sequence_of[block.dense[i]];
-      if (sequence == nullptr) continue;
-      Word* words = sequence + bit / kWordBits;
-      std::copy_n(block.bit_sequence(i) + first_word, whole_words, words);
-      if (segment.end % kWordBits != 0) words[whole_words] = last_words[i];
-      words[0] &= ~Word{0} << (bit % kWordBits);
+      if (!is_wanted(block.dense[i])) continue;
+      Word* const to = sequence_of[block.dense[i]] + bit / kWordBits;
+      std::copy_n(block.bit_sequence(i) + first_word, whole_words, to);
+      if (segment.end % kWordBits != 0) to[whole_words] = last_words[i];
+      to[0] &= ~Word{0} << (bit % kWordBits);
     }
+  }
+
+  if (&part.back() != &segments.back()) return;
+  for (const Slot slot : slots) {
+    std::fill(sequence_of[slot] + kernels::words_for(first_bit() + size),
+              sequence_of[slot] + stride, 0);
   }
 }
 

@@ -58,10 +58,13 @@ struct Snapshot {
 
   /// Unrolls the ring: writes the (appearing) bit-sequence of each of the distinct `slots` to
   /// `out`, words() apart. Record i is bit first_bit() + i, and bits outside the window are 0.
-  /// Words are copied where a block has them, and built from its records where it has not. `poll`
-  /// is called often, and may throw.
-  void bit_sequences(std::span<const Slot> slots, Word* out,
-                     const std::function<void()>& poll = {}) const;
+  /// Words are copied where a block has them, and built from its records where it has not.
+  void bit_sequences(std::span<const Slot> slots, Word* out) const;
+
+  /// Writes just the words of `part`, a run of `segments` that is not empty. Parts share no word,
+  /// so threads may each take one. `poll` is called often, and may throw.
+  void bit_sequences(std::span<const Slot> slots, Word* out, std::span<const Segment> part,
+                     const std::function<void()>& poll) const;
 
   /// Likewise, a bit for each symbol that follows a boundary.
   void boundaries(Word* out) const;
