@@ -58,6 +58,9 @@ class Meter {
            std::chrono::duration<double, std::nano>(Clock::now() - first_poll_).count();
   }
 
+  /// The same, less what the allowance cannot explain: time in which the process was suspended.
+  [[nodiscard]] double cost() const { return timed() ? timed_cost() : nanoseconds(); }
+
  private:
   using Clock = std::chrono::steady_clock;
 
@@ -66,6 +69,14 @@ class Meter {
 
   // From the `auto` table of the standing suite.
   static constexpr double kStepNanoseconds = 3;
+
+  static constexpr double kSlowestStepNanoseconds = 100;
+
+  [[gnu::noinline]] double timed_cost() const {
+    const Allowance allowance = allowance_();
+    return std::min({nanoseconds(), std::max(2 * allowance.nanoseconds, 1.0),
+                     static_cast<double>(allowance.steps) * kSlowestStepNanoseconds});
+  }
 
   [[gnu::noinline]] void poll() {
     if (!timed()) first_poll_ = Clock::now();

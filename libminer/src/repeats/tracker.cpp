@@ -26,7 +26,7 @@ using Index = std::uint32_t;  // Into the text. 0 is before every window.
 constexpr NodeId kRoot = 0;
 constexpr std::size_t kMaxNodes = std::size_t{1} << 31;
 constexpr std::int32_t kNoMargin = std::numeric_limits<std::int32_t>::max();
-constexpr std::size_t kMinSpareText = 4096;
+constexpr std::size_t kMinSpareText = 256;
 
 // Emptied nodes stay for reuse. This many fit in the L2 cache, and hold every pair of the papers'
 // 100 symbols.
@@ -158,6 +158,7 @@ class RepeatTracker final : public Tracker {
     Node* const nodes = nodes_.data();
     const std::uint32_t min_count = min_count_;
     const NodeId deepest = walks_[begin_++].at;
+    __builtin_prefetch(nodes + walks_[std::min(begin_, end_ - 1)].at);
     meter_.spend(nodes[deepest].length + 1);
     for (NodeId id = deepest; id != kRoot; id = nodes[id].parent) {
       Node& node = nodes[id];
@@ -389,12 +390,13 @@ class RepeatTracker final : public Tracker {
     rehash(in_use);
   }
 
-  // Moves the window to the front of the text, with room for half as much again.
+  // Moves the window to the front of the text, with enough room after it to pay for the move.
   [[gnu::noinline]] void make_room(std::size_t arriving) {
     const Index shift = begin_ - 1;
     const auto moved = [&](Index index) { return std::max(index, shift) - shift; };
     const std::size_t size = end_ - begin_;
-    const std::size_t room = 1 + size + arriving + std::max((size + arriving) / 2, kMinSpareText);
+    const std::size_t spare = std::max({(size + arriving) / 2, 2 * nodes_.size(), kMinSpareText});
+    const std::size_t room = 1 + size + arriving + spare;
     if (room > ~Index{0}) throw Overrun();
     grow_metered(text_, room, meter_);
     grow_metered(barriers_, room, meter_);

@@ -163,7 +163,7 @@ void Follower::follow_bar() {
 
 // With fewer than `top` patterns above the floor, the rest may lie below it.
 inline Tracker* Follower::if_whole() {
-  if (top_floor_ > min_count_ && tracker_->bar() == 0) drop(building_ ? meter_.nanoseconds() : 0);
+  if (top_floor_ > min_count_ && tracker_->bar() == 0) drop(building_ ? meter_.cost() : 0);
   return tracker_.get();
 }
 
@@ -226,7 +226,7 @@ void Follower::mined(const Summary& summary, Count bar, double nanoseconds) {
 
 bool Follower::abandon() {
   if (chooser_ == nullptr) return false;
-  drop(meter_.nanoseconds());
+  drop(meter_.cost());
   return true;
 }
 

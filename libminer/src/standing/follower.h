@@ -43,7 +43,7 @@ class Follower {
 
   /// A read has been answered from the tracker, which may now go.
   void answered() {
-    const double time = meter_.nanoseconds();
+    const double time = meter_.cost();
     if (chooser_ != &tree_chooser_) tree_chooser_.answered_otherwise(time);
     if (building_) {
       chooser_->built(time);
