@@ -118,6 +118,17 @@ TEST_P(EachStrategy, AQueryOutlivesItsWindowAndAnAnswerItsQuery) {
   EXPECT_EQ(spelled(found), (Spelled{{"z", 5}, {"zz", 4}, {"zzz", 3}, {"zzzz", 2}}));
 }
 
+TEST_P(EachStrategy, AskingAWindowThatHasNotMovedForChangesSearchesNothing) {
+  RepeatWindow window;
+  window.push(letters("abab"));
+  StandingQuery standing = window.watch({.min_count = 2}, GetParam());
+  const Summary first = standing.changes().summary;
+  const Changes again = standing.changes();
+  EXPECT_EQ(again.summary, first);
+  EXPECT_TRUE(again.entered.empty() && again.left.empty());
+  EXPECT_EQ(window.statistics().queries, 1);
+}
+
 TEST_P(EachStrategy, WatchRefusesAQueryThatIsNotValid) {
   EXPECT_EQ(error_of([] { (void)RepeatWindow().watch({}, GetParam()); }),
             ErrorCode::invalid_options);

@@ -29,6 +29,9 @@ class [[gnu::visibility("hidden")]] Window::State {
     return use(ring_);
   }
 
+  /// Call it before a read that may be repeated without pause.
+  void give_way() const { lock_.give_way(); }
+
   /// Calls `use(Ring&)`. For the pusher.
   template <class Use>
   void change(Use&& use) {

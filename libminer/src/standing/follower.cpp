@@ -10,9 +10,10 @@
 namespace miner {
 namespace {
 
-// More than this is read from a snapshot, so that the pusher does not wait for it.
-constexpr std::size_t kMaxRecordsUnderLock = 4096;
-constexpr std::size_t kMaxItemsUnderLock = 16'384;
+// More items or records than this are read from a snapshot, so that the pusher does not wait for
+// them. A snapshot copies the item table, so a large one raises the bar (service_bench, ingest).
+constexpr std::size_t kMaxReadUnderLock = 2048;
+constexpr std::size_t kCopiedPerRead = 4;
 
 // A tracker for a larger answer would take gigabytes.
 constexpr Count kMaxTrackedPatterns = Count{1} << 24;
@@ -105,10 +106,11 @@ inline void Follower::measure(Count position, std::size_t size) {
   const bool done = window_.read([&](const Ring& ring) {
     overlaps = overlaps_at(ring.position(), ring.size());
     if (!overlaps) return true;
-    if (arrived > kMaxRecordsUnderLock) return false;
+    const std::size_t most = kMaxReadUnderLock + ring.distinct_items() / kCopiedPerRead;
+    if (arrived > most) return false;
     bool fits = true;
     ring.for_each_newest(arrived, [&](std::span<const Slot> record, bool follows_boundary) {
-      fits = fits && slide_.items.size() + record.size() <= kMaxItemsUnderLock;
+      fits = fits && slide_.items.size() + record.size() <= most;
       if (!fits) return;
       add_record(slide_, record, follows_boundary, [&](Slot slot) { return ring.item(slot); });
     });

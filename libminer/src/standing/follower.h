@@ -24,6 +24,7 @@ class Follower {
 
   /// Brings the tracker up to date. Null says to mine anew. If it throws, call abandon().
   Tracker* catch_up() {
+    window_.give_way();
     meter_.start();
     return tracker_ != nullptr ? update() : build();
   }

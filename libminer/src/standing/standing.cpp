@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <optional>
 #include <utility>
 
 #include "api/window_state.h"
@@ -106,7 +107,10 @@ class StandingQuery::State {
             follower_.stop_log();
             ledger_.report_answer({mined.begin(), mined.end()});
           };
-          changes.summary = mine(report).summary();
+          if (!last_mined_report_ || !is_current(*last_mined_report_)) {
+            last_mined_report_ = mine(report).summary();
+          }
+          changes.summary = *last_mined_report_;
         });
     changes.entered = ledger_.entered();
     changes.left = ledger_.left();
@@ -156,6 +160,12 @@ class StandingQuery::State {
     return found;
   }
 
+  [[nodiscard]] bool is_current(const Summary& summary) const {
+    return window_->read([&](const Ring& ring) {
+      return ring.position() == summary.position && ring.size() == summary.size;
+    });
+  }
+
   Summary count_anew() {
     Loan loan(budget_);
     const Clock::time_point start = Clock::now();
@@ -190,6 +200,7 @@ class StandingQuery::State {
   Budget budget_{query_.limits};
   Ledger ledger_{query_.order, budget_};
   Follower follower_;
+  std::optional<Summary> last_mined_report_;
 };
 
 StandingQuery::StandingQuery(std::unique_ptr<State> state) : state_(std::move(state)) {}

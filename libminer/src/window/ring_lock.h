@@ -25,10 +25,20 @@ class RingLock {
     }
     if (try_lock()) return;
     pusher_waited_.store(true, std::memory_order_relaxed);
+    crowded_.store(true, std::memory_order_relaxed);
     spin();
   }
 
   void unlock() noexcept { held_.store(false, std::memory_order_release); }
+
+  /// For a reader that may come back every few nanoseconds, and would then pull the ring out of the
+  /// pusher's cache at each push. If it has been in the way, it stands back for a moment.
+  void give_way() noexcept {
+    if (!crowded_.load(std::memory_order_relaxed)) return;
+    crowded_.store(false, std::memory_order_relaxed);
+    for (const auto end = Clock::now() + kShortPause; Clock::now() < end;) {
+    }
+  }
 
   /// For a reader that copies something for each distinct item, which can take milliseconds. If
   /// that holds the pusher up, the next such reader waits until the pusher has had its share.
@@ -63,6 +73,7 @@ class RingLock {
   // The pusher keeps over 90% of the time (service_bench, ingest), and a deadline still holds.
   static constexpr int kPusherShare = 12;
   static constexpr std::chrono::milliseconds kLongestPause{20};
+  static constexpr std::chrono::microseconds kShortPause{10};
 
   static constexpr int kSpins = 2048;  // About a microsecond.
 
@@ -77,6 +88,7 @@ class RingLock {
   std::atomic<bool> held_ = false;
   std::atomic<int> waiting_readers_ = 0;
   std::atomic<bool> pusher_waited_ = false;
+  std::atomic<bool> crowded_ = false;
   Clock::time_point next_long_read_;
 };
 
