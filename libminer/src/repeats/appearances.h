@@ -12,8 +12,9 @@ namespace miner::repeats {
 /// The appearing bit-sequences of some symbols, unrolled from the ring for the kernels.
 class Appearances {
  public:
-  Appearances(const Snapshot& snapshot, std::span<const Slot> slots,
-              const std::function<void()>& poll = {})
+  Appearances(
+      const Snapshot& snapshot, std::span<const Slot> slots,
+      const std::function<void()>& poll = [] {})
       : words_(snapshot.words()),
         memory_(kernels::make_aligned<Word>(bytes(snapshot, slots.size()) / sizeof(Word))) {
     Word* const joined = memory_.get() + kernels::kLineWords;
@@ -22,7 +23,7 @@ class Appearances {
     // Nothing precedes the oldest position, whatever lies before it in memory.
     joined[-1] = 0;
     joined[0] &= ~Word{1};
-    snapshot.bit_sequences(slots, joined + words_, poll);
+    snapshot.bit_sequences(slots, joined + words_, snapshot.segments, poll);
   }
 
   static std::size_t bytes(const Snapshot& snapshot, std::size_t symbols) {
