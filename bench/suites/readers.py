@@ -96,7 +96,10 @@ CASES: list[tuple[str, Spell, str]] = [
 REAL = [
     ("fimi/retail.dat", "itemsets"),
     ("fimi/connect.dat", "itemsets"),
-    ("baskets/online-retail.csv", "itemsets --item Description --group InvoiceNo --time InvoiceDate"),
+    (
+        "baskets/online-retail.csv",
+        "itemsets --item Description --group InvoiceNo --time InvoiceDate",
+    ),
     ("events/yoochoose.tsv", "repeats --item ItemId --group SessionId --time Time"),
 ]
 

@@ -200,6 +200,9 @@ def test_a_line_or_a_record_past_its_limit_is_refused(miner):
     assert "16 MiB" in miner.error(3, "itemsets", "-", stdin="a" * (17 << 20))
     wide = "a\n" + "b " * 1_000_001
     assert "line 2" in miner.error(3, "itemsets", "-", stdin=wide)
+    assert "line 2" in miner.error(
+        3, "itemsets", "-", "--format", "baskets", stdin=wide.replace(" ", ",")
+    )
 
 
 def test_a_stream_of_symbols_may_run_on_one_line(miner):

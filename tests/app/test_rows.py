@@ -123,6 +123,12 @@ def test_the_patterns_of_a_key_that_is_dropped_are_reported_as_left(miner, every
     assert held == {"k47", "k48", "k49"}
 
 
+def test_a_key_whose_window_has_emptied_says_so_once(miner):
+    query = ["--item", "i", "--key", "k", "--time", "t", "--span", "10s", "--every", "10s"]
+    lines = miner.jsonl("itemsets", "-", *query, "--summary", stdin="t,k,i\n0,x,a\n90,x,b\n")
+    assert [(line["position"], line["size"]) for line in lines] == [(1, 1), (1, 0), (2, 1)]
+
+
 def test_a_long_pause_is_passed_at_once_where_its_reports_would_be_blank(miner):
     query = ["--item", "i", "--time", "t", "--span", "1ms", "--every", "1ms"]
     lines = miner.jsonl("itemsets", "-", *query, stdin="t,i\n1970-01-01,a\n2024-01-01,b\n")

@@ -193,7 +193,6 @@ void read_baskets(TextSource& source, const InputOptions& options, Labels& label
           batch.add(labels.intern(label));
         }
       }
-      if (batch.open_items() > kMaxRecordWidth) throw reader.failure(too_wide(), ExitStatus::limit);
       if (batch.open_items() > 0) batch.close();
     }
     batch.flush(sink);

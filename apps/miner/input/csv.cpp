@@ -1,5 +1,8 @@
 #include "input/csv.h"
 
+#include <fmt/core.h>
+#include <miner/types.h>
+
 #include <bit>
 #include <utility>
 
@@ -108,6 +111,12 @@ bool CsvReader::next_at_hand() {
     throw failure(
         "text follows the quote that closes a cell. Write a quote inside a cell twice, or check "
         "--separator.");
+  }
+  if (cells().size() > kMaxRecordWidth) {
+    throw failure(fmt::format("this row has more than the limit of {} cells. Check --format and "
+                              "--separator.",
+                              kMaxRecordWidth),
+                  ExitStatus::limit);
   }
   source_.consume(text.data() - row_);
   return outcome == CsvSplitter::Outcome::row;

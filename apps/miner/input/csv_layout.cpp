@@ -1,6 +1,7 @@
 #include "input/csv_layout.h"
 
 #include <fmt/core.h>
+#include <miner/types.h>
 
 #include <algorithm>
 #include <map>
@@ -40,7 +41,8 @@ Reading read_sample(std::string_view text, char separator) {
       continue;
     }
     SampleRow row{.text = {start, text.data()}};
-    for (const std::string_view cell : splitter.cells()) {
+    for (const std::string_view cell :
+         splitter.cells().first(std::min<std::size_t>(splitter.cells().size(), kMaxRecordWidth))) {
       row.filled += !row.cells.emplace_back(trim(cell)).empty();
     }
     if (row.cells.size() > 1) {

@@ -25,6 +25,7 @@ class CsvTable {
     return column < reader_.cells().size() ? trim(reader_.cells()[column]) : std::string_view();
   }
 
+  [[nodiscard]] std::size_t width() const { return reader_.cells().size(); }
   [[nodiscard]] const CsvHeader& header() const { return header_; }
   [[nodiscard]] const char* place() const { return reader_.place(); }
 

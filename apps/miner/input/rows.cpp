@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "input/batch_readers.h"
 #include "input/csv_table.h"
 #include "input/json.h"
 #include "input/text.h"
@@ -86,6 +87,7 @@ class CsvRows final : public RowReader {
 
   void add_true_cells() {
     for (const std::size_t index : item_columns_) {
+      if (index >= table_.width()) break;
       const auto truth = truth_of(table_.cell(index));
       if (!truth) {
         throw failure(fmt::format(
@@ -99,6 +101,7 @@ class CsvRows final : public RowReader {
 
   void add_cells() {
     for (const std::size_t index : item_columns_) {
+      if (index >= table_.width()) break;
       const std::string_view cell = table_.cell(index);
       if (!cell.empty()) add_item(label_.assign(names()[index]).append(1, '=').append(cell));
     }
@@ -143,6 +146,9 @@ class JsonRows final : public RowReader {
         has_item = true;
       }
       if (!has_item) continue;
+      if (options_.content == Content::records && fields_.values(0).size() > kMaxRecordWidth) {
+        throw failure(too_wide(), ExitStatus::limit);
+      }
       std::size_t field = 0;
       if (!options_.time.empty()) time_ = only_value(++field);
       if (!options_.key.empty()) key_ = only_value(++field);

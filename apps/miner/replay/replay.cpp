@@ -139,11 +139,11 @@ void Replay::advance(Lane& lane, Time time) const {
 // Reports just before `stamp_time`. False if reports would show nothing until the next record.
 bool Replay::report_all(Time stamp_time) {
   bool more_to_say = !options_.output.keyed && !reporter_.silent_when_empty();
-  for (const Item key : keys_in_order()) {
+  for (const Item key : keys_in_order(Keys::reporting)) {
     Lane& lane = lane_of(key);
     advance(lane, stamp_time - 1);
     const bool empty = lane.window().size() == 0;
-    if (!(options_.output.keyed && empty && lane.reported_empty)) report(lane, stamp_time);
+    if (!is_silent(lane)) report(lane, stamp_time);
     lane.reported_empty = empty;
     lane.reported_position.reset();
     more_to_say |= !empty;
@@ -158,8 +158,7 @@ void Replay::finish() {
     const bool just_reported = position_ != resumed_at_ &&
                                lane.reported_position == lane.position &&
                                (options_.window.span == 0 || lane.reported_time == now_);
-    const bool gone = options_.output.keyed && lane.reported_empty && lane.window().size() == 0;
-    if (!just_reported && !gone) report(lane, now_);
+    if (!just_reported && !is_silent(lane)) report(lane, now_);
   }
 }
 
@@ -219,10 +218,16 @@ void Replay::make_room_for_key() {
   }
 }
 
-std::vector<Item> Replay::keys_in_order() const {
+bool Replay::is_silent(const Lane& lane) const {
+  return options_.output.keyed && lane.reported_empty && lane.window().size() == 0;
+}
+
+std::vector<Item> Replay::keys_in_order(Keys which) const {
   std::vector<Item> keys;
   keys.reserve(lanes_.size());
-  for (const auto& [key, lane] : lanes_) keys.push_back(key);
+  for (const auto& [key, lane] : lanes_) {
+    if (which == Keys::all || !is_silent(lane)) keys.push_back(key);
+  }
   if (keys.size() > 1) std::sort(keys.begin(), keys.end(), labels_.order());
   return keys;
 }

@@ -51,10 +51,13 @@ class Replay {
   void load_reports(Decoder& decoder);
 
  private:
+  enum class Keys { all, reporting };
+
   Lane& lane_of(Item key);
   Lane& add_lane(Item key);
   void make_room_for_key();
-  [[nodiscard]] std::vector<Item> keys_in_order() const;
+  [[nodiscard]] bool is_silent(const Lane& lane) const;
+  [[nodiscard]] std::vector<Item> keys_in_order(Keys which = Keys::all) const;
 
   void take_records(const Batch& batch, std::size_t skip, const std::function<void()>& pause);
   void take_symbols(Lane& lane, std::span<const Item> symbols, const std::function<void()>& pause);
