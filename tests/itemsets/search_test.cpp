@@ -180,6 +180,22 @@ TEST(ItemsetSearch, AgreesWithBruteForceWhereThreadsShareTheRoot) {
   }
 }
 
+TEST(ItemsetSearch, AgreesWithBruteForceWhereSparseRecordsRecur) {
+  Source source(2, 400, 2, 0.5, 6);
+  const Records songs = source.take(150);
+  Records records(12'000);
+  for (Items& record : records) {
+    record = songs[source.random() % (1 + source.random() % songs.size())];
+    record.push_back(source.random());
+    std::shuffle(record.begin(), record.end(), source.random);
+  }
+  const ItemsetWindow window = window_of(records);
+  for (const Kind kind : kKinds) {
+    ASSERT_NO_FATAL_FAILURE(
+        expect_reference_answer(window, records, {.min_count = 30, .kind = kind}));
+  }
+}
+
 TEST(ItemsetSearch, AppliesFiltersAndTopAsTheReferenceDoes) {
   for (unsigned seed = 0; seed < 120; ++seed) {
     Source source(seed, seed % 2 == 0 ? 14 : 600, 7, 0.5 + seed % 6 / 10.0, 3);

@@ -23,8 +23,11 @@ struct Shape {
   std::uint64_t candidate_cells = 0;  ///< The sum of the candidates' counts.
   std::uint64_t candidate_words = 0;  ///< The same, with each count capped at a column's words.
   std::uint64_t scanned_cells = 0;    ///< What reading the rows as lists goes through.
+  std::uint64_t merged_words = 0;     ///< Of a column, if equal rows are merged.
 
-  [[nodiscard]] Cost words() const { return kernels::words_for(rows); }
+  [[nodiscard]] Cost words() const {
+    return merged_words != 0 ? merged_words : kernels::words_for(rows);
+  }
 
   /// The columns that a typical child counts.
   [[nodiscard]] Cost counted() const { return candidates / 2 + excluded; }

@@ -10,6 +10,7 @@
 
 #include "itemsets/costs.h"
 #include "itemsets/locate.h"
+#include "itemsets/merged_records.h"
 #include "kernels/threshold.h"
 #include "parallel/tasks.h"
 
@@ -22,6 +23,10 @@ constexpr std::size_t kCellsPerSlotOfAPart = 4;
 
 // After the rows of each part, for what is written or read past their end.
 constexpr std::uint32_t kSpareCells = kernels::kListPadding;
+
+// Records are merged if that leaves at most one cell in this many. The attempt costs this share of
+// a pass over the window.
+constexpr std::size_t kLeastMerging = 8;
 
 class RootBuilder {
  public:
@@ -47,7 +52,7 @@ class RootBuilder {
     if (root_.candidates == 0) return root_;
     if (cheapest_form(shape(min_count), false) == Form::wide) {
       unroll_bit_sequences();
-    } else {
+    } else if (!merge_records(shape(min_count))) {
       list_rows();
     }
     return root_;
@@ -182,6 +187,24 @@ class RootBuilder {
     }
     root_.form = Form::wide;
     root_.wide = {matrix, words, nullptr, rows};
+  }
+
+  // False if that does not pay. With few equal records, an early segment already shows it.
+  bool merge_records(Shape merged_shape) {
+    const Cost as_lists = cost_as_lists(merged_shape);
+    merged_shape.merged_words = 1;
+    if (cost_as_wide(merged_shape) >= as_lists) return false;
+    MergedRecords merged(slots_, counts_.size(), budget_);
+    for (const Segment& segment : snapshot_.segments) {
+      for_each_row({&segment, 1}, [&](std::span<const Slot> record) {
+        if (merged.cells() <= cells_ / kLeastMerging) merged.add(record);
+      });
+      if (merged.cells() > cells_ / kLeastMerging) return false;
+    }
+    merged_shape.merged_words = merged.words();
+    if (cost_as_wide(merged_shape) >= as_lists) return false;
+    merged.write_columns(arena_, root_);
+    return true;
   }
 
   // Where one part of the window writes its rows, and its share of each item's list.
