@@ -22,8 +22,9 @@ std::vector<Slot> Snapshot::slots_of(std::span<const Item> wanted) const {
   return slots;
 }
 
-void Snapshot::bit_sequences(std::span<const Slot> slots, Word* out) const {
-  if (size != 0) bit_sequences(slots, out, segments, [] {});
+void Snapshot::bit_sequences(std::span<const Slot> slots, Word* out,
+                             const std::function<void()>& poll) const {
+  if (size != 0) bit_sequences(slots, out, segments, poll);
 }
 
 void Snapshot::bit_sequences(std::span<const Slot> slots, Word* out, std::span<const Segment> part,
@@ -34,7 +35,7 @@ void Snapshot::bit_sequences(std::span<const Slot> slots, Word* out, std::span<c
   std::vector<Word> word_of;
 
   for (const Segment& segment : part) {
-    poll();
+    if (poll) poll();
     const Block& block = *segment.block;
     const std::size_t bit = first_bit() + segment.index;
     const auto is_wanted = [&](Slot slot) { return sequence_of[slot] != nullptr; };

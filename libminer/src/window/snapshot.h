@@ -59,10 +59,12 @@ struct Snapshot {
   /// Unrolls the ring: writes the (appearing) bit-sequence of each of the distinct `slots` to
   /// `out`, words() apart. Record i is bit first_bit() + i, and bits outside the window are 0.
   /// Words are copied where a block has them, and built from its records where it has not.
-  void bit_sequences(std::span<const Slot> slots, Word* out) const;
+  /// `poll` is called often, and may throw.
+  void bit_sequences(std::span<const Slot> slots, Word* out,
+                     const std::function<void()>& poll = {}) const;
 
   /// Writes just the words of `part`, a run of `segments` that is not empty. Parts share no word,
-  /// so threads may each take one. `poll` is called often, and may throw.
+  /// so threads may each take one.
   void bit_sequences(std::span<const Slot> slots, Word* out, std::span<const Segment> part,
                      const std::function<void()>& poll) const;
 
