@@ -181,19 +181,30 @@ TEST(ItemsetSearch, AgreesWithBruteForceWhereThreadsShareTheRoot) {
 }
 
 TEST(ItemsetSearch, AgreesWithBruteForceWhereSparseRecordsRecur) {
-  Source source(2, 400, 2, 0.5, 6);
-  const Records songs = source.take(150);
-  Records records(12'000);
+  Source source(2, 300, 2, 0.5, 30);
+  const Records songs = source.take(60);
+  Records records(6000);
   for (Items& record : records) {
     record = songs[source.random() % (1 + source.random() % songs.size())];
     record.push_back(source.random());
     std::shuffle(record.begin(), record.end(), source.random);
   }
+  // A song has too many subsets for brute force, so only the short ones are asked for.
   const ItemsetWindow window = window_of(records);
-  for (const Kind kind : kKinds) {
-    ASSERT_NO_FATAL_FAILURE(
-        expect_reference_answer(window, records, {.min_count = 30, .kind = kind}));
+  Answer expected;
+  for (Items record : records) {
+    std::sort(record.begin(), record.end());
+    record.erase(std::unique(record.begin(), record.end()), record.end());
+    for (std::size_t i = 0; i < record.size(); ++i) {
+      ++expected[{record[i]}];
+      for (std::size_t j = 0; j < i; ++j) ++expected[{record[j], record[i]}];
+    }
   }
+  std::erase_if(expected, [](const auto& pattern) { return pattern.second < 30; });
+  EXPECT_EQ(answer_of(window.mine({.min_count = 30, .max_length = 2})), expected);
+  const Patterns closed = window.mine({.min_count = 30, .kind = Kind::closed});
+  EXPECT_GE(closed.size(), songs.size());
+  for (const Pattern& pattern : closed) ASSERT_EQ(pattern.count, window.count_of(pattern.items));
 }
 
 TEST(ItemsetSearch, AppliesFiltersAndTopAsTheReferenceDoes) {

@@ -56,6 +56,13 @@ inline Cost cost_as_wide(const Shape& shape) {
   return shape.matrix_cost() + shape.candidates * child;
 }
 
+/// Twice that of looking up every row, since it may come to nothing.
+inline Cost cost_of_merging(const Shape& shape) {
+  constexpr Cost kPerRow = 25;
+  constexpr Cost kPerCell = 2;
+  return 2 * (shape.rows * kPerRow + shape.candidate_cells * kPerCell);
+}
+
 // A narrow child is counted band by band or row by row. Each step covers this many columns a
 // nanosecond, after a start that costs as much as so many columns more.
 inline constexpr std::uint64_t kColumnsPerNsInABand = 8;

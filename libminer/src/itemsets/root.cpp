@@ -193,7 +193,7 @@ class RootBuilder {
   bool merge_records(Shape merged_shape) {
     const Cost as_lists = cost_as_lists(merged_shape);
     merged_shape.merged_words = 1;
-    if (cost_as_wide(merged_shape) >= as_lists) return false;
+    if (cost_as_wide(merged_shape) + cost_of_merging(merged_shape) >= as_lists) return false;
     MergedRecords merged(slots_, counts_.size(), budget_);
     for (const Segment& segment : snapshot_.segments) {
       for_each_row({&segment, 1}, [&](std::span<const Slot> record) {
