@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 
 from harness import Argument, Bench, Table, geometric_mean, require_equal
+from plots import new_figure, save
 
 from suites._baskets import KINDS, Case, held_out, pyfim, tuned
 
@@ -14,7 +15,8 @@ def close_with_means(table: Table, blanks: int, columns: Iterable[list[float]]) 
         table.row(name, *[""] * blanks, *(fold(ratios) if ratios else "" for ratios in columns))
 
 
-def heavy(bench: Bench, title: str, cases: list[Case]) -> None:
+def heavy(bench: Bench, title: str, cases: list[Case]) -> list[float]:
+    """Returns the ratios for counting, by case and then by kind."""
     info = json.loads(bench.output("miner", "info", "--output", "jsonl"))
     ratios: dict[str, list[float]] = {"counting": [], "on AVX2": [], "printing": []}
     table = Table(
@@ -39,6 +41,7 @@ def heavy(bench: Bench, title: str, cases: list[Case]) -> None:
             cells = (row.get(name, "") for name in ratios)
             table.row(case.path.stem, case.heavy, kind, patterns, theirs * 1e3, ours * 1e3, *cells)
     close_with_means(table, 5, ratios.values())
+    return ratios["counting"]
 
 
 def light(bench: Bench, title: str, cases: list[Case]) -> None:
@@ -62,7 +65,24 @@ def light(bench: Bench, title: str, cases: list[Case]) -> None:
     close_with_means(table, 3, ratios.values())
 
 
+def plot(bench: Bench, results: dict[str, tuple[list[Case], list[float]]]) -> None:
+    figure, panels = new_figure("Counting itemsets on one thread, beside pyfim", 1, len(results))
+    figure.set_figwidth(10)
+    for panel, (title, (cases, ratios)) in zip(panels, results.items(), strict=True):
+        for index, (kind, marker) in enumerate(zip(KINDS, "osD", strict=True)):
+            names = [f"{case.path.stem}, {case.heavy}" for case in cases]
+            panel.plot(ratios[index :: len(KINDS)], names, marker, label=kind)
+        panel.set(title=title, xlabel="times as fast as pyfim", xscale="log", xlim=(1, 50))
+        panel.set_xticks([1, 2, 5, 10, 20, 50], ["1", "2", "5", "10", "20", "50"])
+        panel.invert_yaxis()
+        panel.grid(alpha=0.3)
+    panels[0].legend(fontsize="small")
+    save(figure, bench.programs.parent / "plots" / "itemsets.png")
+
+
 def run(bench: Bench) -> None:
+    results = {}
     for title, cases in (("tuned on", list(tuned(bench))), ("held out", list(held_out(bench)))):
-        heavy(bench, title, cases)
+        results[title] = cases, heavy(bench, title, cases)
         light(bench, title, cases)
+    plot(bench, results)

@@ -8,6 +8,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 cp -r tests/package "$scratch/consumer"
+sed -n '/^```cpp$/,/^```$/{/^```/!p}' README.md >"$scratch/consumer/readme.cpp"
 mkdir "$scratch/origin"
 cp -r CMakeLists.txt kernels libminer apps tests bench "$scratch/origin"
 cd "$scratch"

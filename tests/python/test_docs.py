@@ -2,22 +2,17 @@ import doctest
 import re
 from pathlib import Path
 
-import pytest
-
 from libminer import _one_call
 
 ROOT = Path(__file__).resolve().parents[2]
 
 
 def examples(name):
-    path = ROOT / name
-    return re.findall(r"```python\n(.*?)```", path.read_text(), re.S) if path.exists() else []
+    return re.findall(r"```python\n(.*?)```", (ROOT / name).read_text(), re.S)
 
 
 def test_the_first_example_of_the_readme_runs(capsys):
-    if not (found := examples("README.md")):
-        pytest.skip("README.md has no Python example")
-    exec(found[0], {})
+    exec(examples("README.md")[0], {})
     assert capsys.readouterr().out
 
 
