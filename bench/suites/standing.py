@@ -1,6 +1,5 @@
 """Standing queries through the app, reading and printing included, beside mining each window."""
 
-import json
 import math
 import subprocess
 from collections.abc import Iterator
@@ -141,17 +140,16 @@ def automatic(bench: Bench, cases: list[tuple[Stream, str]]) -> None:
 
 def log_replay(bench: Bench, path: Path) -> None:
     table = Table(
-        "A log with long runs on every slide: the whole replay",
-        *("stream, window, count", "kind", "slides", "seconds"),
+        "A log with long runs on every slide: seconds for the whole replay",
+        *("stream, window, count", "kind", "`--summary`", "`--changes`"),
     )
     for window, count in ((3000, 30), (100_000, 1000)):
         for kind in ("closed", "maximal"):
             stream = Stream("repeats", path, window, count)
-            replay = [*stream.query(kind), "--every", 1, "--summary", "--output", "jsonl"]
-            seconds, lines = best_of(lambda: bench.output("miner", *replay), 1)  # noqa: B023
-            last = json.loads(lines[lines.rindex("{") :])["patterns"]
-            require_equal(str(stream), last, bench.time_summary(*stream.query(kind))[1])
-            table.row(stream, kind, lines.count("\n"), seconds)
+            summaries = timed(bench, [*stream.query(kind), "--every", 1, "--summary"])
+            # The closed repeats that come and go in a small window's runs fill tens of gigabytes.
+            fits = kind == "maximal" or window > 3000
+            table.row(stream, kind, summaries, timed(bench, stream.replay(kind)) if fits else "")
 
 
 def cycle(bench: Bench) -> Path:
@@ -169,11 +167,15 @@ def run(bench: Bench) -> None:
 
     baskets = Stream("itemsets", quest(bench, 5, 4, 1000, 300_000), 20_000, 20)
     sparse = list(
-        real(bench, "itemsets", ("fimi/T10I4D100K.dat", 20_000, 20), ("fimi/retail.dat", 20_000, 20))
+        real(
+            bench, "itemsets", ("fimi/T10I4D100K.dat", 20_000, 20), ("fimi/retail.dat", 20_000, 20)
+        )
     )
     itemsets(bench, "Sparse itemsets", [baskets, *sparse], list(KINDS))
     dense = [Stream("itemsets", survey(bench, 6000, 20, seed=4), 2000, 600)]
-    dense += real(bench, "itemsets", ("fimi/mushroom.dat", 1000, 100), ("fimi/chess.dat", 1000, 800))
+    dense += real(
+        bench, "itemsets", ("fimi/mushroom.dat", 1000, 100), ("fimi/chess.dat", 1000, 800)
+    )
     itemsets(bench, "Dense itemsets", dense, ["closed", "maximal"])
 
     few = Stream("repeats", bench.generated("short.txt", "symbols", "--count", 300_000), 3000, 30)

@@ -142,7 +142,9 @@ TEST(LongStreams, TopIsTrackedWithoutAThresholdAsItsBarRisesAndFalls) {
     const auto push_symbol = [&](Count step) { symbols.push(item(step)); };
     EXPECT_LT(replay(symbols, query, Strategy::incremental, 12'000, push_symbol), 1000);
     ItemsetWindow baskets({.size = 1000});
-    const auto push_basket = [&](Count step) { baskets.push({item(step), item(step), item(step)}); };
+    const auto push_basket = [&](Count step) {
+      baskets.push({item(step), item(step), item(step)});
+    };
     EXPECT_LT(replay(baskets, query, Strategy::incremental, 12'000, push_basket), 1000);
   }
 }
@@ -154,7 +156,8 @@ TEST(LongStreams, RepeatsAreTrackedFromAWindowThatWasAlreadyFull) {
     RepeatWindow window({.size = 30'000});
     for (int i = 0; i < 30'000; ++i) window.push(i < 1000 ? dice.below(2) : 1 + skewed(dice, 4));
     const auto push = [&](Count /*step*/) { window.push(dice.below(3)); };
-    EXPECT_EQ(replay(window, {.min_count = 600, .kind = kind}, Strategy::incremental, 4000, push), 1);
+    EXPECT_EQ(replay(window, {.min_count = 600, .kind = kind}, Strategy::incremental, 4000, push),
+              1);
   }
 }
 

@@ -205,7 +205,8 @@ class ClosedTracker final : public Tracker {
     meter_.spend(words());
     Flags& flags = flags_[id];
     flags.touched = false;
-    if (flags.qualified == (sets_[id].count >= min_count_ && plan_.admits_length(length(id)))) return;
+    if (flags.qualified == (sets_[id].count >= min_count_ && plan_.admits_length(length(id))))
+      return;
     flags.qualified = !flags.qualified;
     flags.qualified ? qualify(id, length(id)) : disqualify(id);
   }

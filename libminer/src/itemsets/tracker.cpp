@@ -241,7 +241,8 @@ class ItemsetTracker final : public Tracker {
       seats[i] = node.seat;
       siblings = (siblings + 1) & -std::size_t{family == last_family};
       last_family = family;
-      *elder = {triangles_.cells(nodes[family].triangle), id, node.seat, static_cast<std::uint32_t>(i + 1 - pairs)};
+      *elder = {triangles_.cells(nodes[family].triangle), id, node.seat,
+                static_cast<std::uint32_t>(i + 1 - pairs)};
       starts[std::min(pairs, last_start)] = 1;
       elder += siblings != 0 ? 1 : 0;
       pairs += siblings;
@@ -335,8 +336,8 @@ class ItemsetTracker final : public Tracker {
     meter_.spend(16 + 4 * length);
     const NodeId id = allocate(length);
     const NodeId family = subsets.back();
-    const std::uint32_t seat = triangles_.take_seat(nodes_[family].triangle, joints_[family].seating,
-                                                    family == kRoot ? admit_ : 0);
+    const std::uint32_t seat = triangles_.take_seat(
+        nodes_[family].triangle, joints_[family].seating, family == kRoot ? admit_ : 0);
     nodes_[id] = {.count = count - 1, .seat = seat};
     Joint& joint = joints_[id];
     joint = {.slot = slot, .subsets = joint.subsets, .length = static_cast<std::uint8_t>(length)};

@@ -127,7 +127,7 @@ void TrackedRecords::lengthen_columns(std::size_t records) {
 }
 
 void TrackedRecords::reserve_slots(std::size_t more) {
-  table_.reserve(more);
+  table_.reserve(more, [&] { budget_.check(); });
   budget_.charge(table_.bytes() - table_bytes_);
   table_bytes_ = table_.bytes();
   grow_metered(entries_, table_.items().size(), meter_);

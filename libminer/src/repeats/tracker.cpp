@@ -3,8 +3,8 @@
 //
 // Each position starts a walk down the trie, which counts at every node that it reaches and waits
 // at the first that is not frequent. When a node becomes frequent, the walks that wait there go on.
-// The walks that have run out of text stand on one chain of suffix links, so a new symbol moves them
-// all with one look-up. When a position leaves, its walk is uncounted from where it stands.
+// The walks that have run out of text stand on one chain of suffix links, so a new symbol moves
+// them all with one look-up. When a position leaves, its walk is uncounted from where it stands.
 //
 // Invariant: a node whose parent is frequent has its true count; any other has at most that.
 // Cost: a slide takes as many steps as the longest frequent repeats at the window's two ends have

@@ -84,7 +84,7 @@ class Chooser {
   double balance_ = 0;  // What this tracker has saved, less its building.
   double credit_ = 0;
   double max_credit_ = 0;
-  double pause_ = 0;  // Still to be spent on mining before the next trial.
+  double pause_ = 0;     // Still to be spent on mining before the next trial.
   int lost_trials_ = 0;  // In a row.
   int overruns_ = 0;     // The first few each double the allowance.
 };

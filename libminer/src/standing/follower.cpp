@@ -26,7 +26,8 @@ void add_record(Slide& slide, std::span<const Slot> record, bool follows_boundar
   for (const Slot slot : record) slide.items.push_back(item_of(slot));
 }
 
-[[gnu::noinline]] void add_newest(Slide& slide, const Snapshot& snapshot, std::size_t count, Meter& meter) {
+[[gnu::noinline]] void add_newest(Slide& slide, const Snapshot& snapshot, std::size_t count,
+                                  Meter& meter) {
   const std::size_t first = snapshot.size - count;
   const auto first_in = [&](const Segment& segment) {
     return std::min(segment.begin + std::max(first, segment.index) - segment.index, segment.end);

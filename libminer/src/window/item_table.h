@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 namespace miner {
@@ -19,7 +20,12 @@ class ItemTable {
 
   /// After this, the next `more` calls of intern() cannot fail.
   void reserve(std::size_t more) {
-    if (free_.size() < more) grow(more);
+    if (free_.size() < more) grow(more, {});
+  }
+
+  /// The same, and calls `poll` every millisecond or so. If that throws, nothing has changed.
+  void reserve(std::size_t more, const std::function<void()>& poll) {
+    if (free_.size() < more) grow(more, poll);
   }
 
   /// The item's slot, new if it had none. Needs reserve().
@@ -67,7 +73,7 @@ class ItemTable {
     return at;
   }
 
-  void grow(std::size_t more);
+  void grow(std::size_t more, const std::function<void()>& poll);
 
   std::vector<Bucket> buckets_;
   std::vector<Item> items_;
