@@ -1,5 +1,6 @@
 """How fast the app reads each format, at a usual size and at ten times that."""
 
+import functools
 import gzip
 import json
 from collections.abc import Callable, Iterator
@@ -10,7 +11,7 @@ from harness import Bench, Table
 Baskets = list[list[str]]
 Spell = Callable[[Baskets], str]
 
-USUAL_RECORDS = 50_000
+USUAL_RECORDS = 20_000
 START = datetime(2024, 1, 1)
 
 # A threshold that nothing reaches, so that the time is that of reading and pushing.
@@ -109,10 +110,14 @@ def run(bench: Bench) -> None:
     baskets = [line.split() for line in source.read_text().splitlines()]
     path = bench.scratch / "read.txt"
     table = Table("Reading, whole process", "format", "MB", "MB/s", "MB/s at 10 times the size")
+
+    @functools.lru_cache(maxsize=1)
+    def texts(spell: Spell) -> list[bytes]:
+        return [spell(part).encode() for part in (baskets[:USUAL_RECORDS], baskets)]
+
     for name, spell, command in CASES:
         sizes, rates = [], []
-        for part in (baskets[:USUAL_RECORDS], baskets):
-            text = spell(part).encode()
+        for text in texts(spell):
             path.write_bytes(gzip.compress(text, 1) if "gzip" in name else text)
             sizes.append(len(text) / 1e6)
             rates.append(sizes[-1] / bench.time_miner(*command.split(), path, *NOTHING))
