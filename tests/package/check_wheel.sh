@@ -8,7 +8,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_QUIET=1
 
-awk '/^```python/ { inside = 1; next } inside && /^```/ { exit } inside' README.md docs/python.md \
+awk '/^```python/ { inside = 1; next } inside && /^```/ { exit } inside' README.md \
   >"$scratch/example.py"
 cd "$scratch"
 
