@@ -29,10 +29,9 @@ def mllib(frame: DataFrame, support: float) -> DataFrame:
 
 def cases(bench: Bench) -> Iterator[tuple[Path, int]]:
     yield quest(bench, 10, 4, 100, 1000), 20
-    for name, count in (("T10I4D100K", 50), ("retail", 10)):
-        if path := bench.real(f"fimi/{name}.dat"):
-            yield path, count
-    yield quest(bench, 10, 4, 1000, 1_000_000), 500
+    yield bench.real("fimi/T10I4D100K.dat") or quest(bench, 10, 4, 1000, 100_000), 50
+    if path := bench.real("fimi/retail.dat"):
+        yield path, 10
 
 
 def run(bench: Bench) -> None:

@@ -143,4 +143,23 @@ nb::tuple pivot_runs(const Vector<std::int32_t>& ranks, std::int32_t shard, std:
                         to_numpy(std::move(ends)));
 }
 
+nb::tuple gather(const Vector<std::int32_t>& values, const Vector<std::int64_t>& starts,
+                 const Vector<std::int64_t>& ends) {
+  std::vector<std::int64_t> offsets(std::min(starts.size(), ends.size()) + 1);
+  for (std::size_t i = 0; i + 1 < offsets.size(); ++i) {
+    const std::size_t start = starts.data()[i];
+    const std::size_t end = ends.data()[i];
+    if (start > end || end > values.size()) throw nb::value_error("a stretch is out of range");
+    offsets[i + 1] = offsets[i] + (end - start);
+  }
+  std::vector<std::int32_t> gathered(offsets.back());
+  for (std::size_t i = 0; i + 1 < offsets.size(); ++i) {
+    constexpr std::size_t kAhead = 16;
+    if (i + kAhead < starts.size()) __builtin_prefetch(values.data() + starts.data()[i + kAhead]);
+    std::copy_n(values.data() + starts.data()[i], offsets[i + 1] - offsets[i],
+                gathered.data() + offsets[i]);
+  }
+  return nb::make_tuple(to_numpy(std::move(gathered)), to_numpy(std::move(offsets)));
+}
+
 }  // namespace miner::python

@@ -172,6 +172,7 @@ void bind(nb::module_& module) {
   module.def("true_cells", true_cells);
   module.def("sort_groups", sort_groups);
   module.def("pivot_runs", pivot_runs);
+  module.def("gather", gather);
   bind_query(module);
   bind_rows(module);
   bind_window(module);

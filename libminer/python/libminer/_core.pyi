@@ -20,6 +20,9 @@ def sort_groups(groups: NDArray[Any], count: int, /) -> tuple[_Integers, _Intege
 def pivot_runs(
     ranks: NDArray[np.int32], shard: int, shards: int, /
 ) -> tuple[_Integers, _Integers, _Integers]: ...
+def gather(
+    values: NDArray[np.int32], starts: _Integers, ends: _Integers, /
+) -> tuple[NDArray[np.int32], _Integers]: ...
 
 class Kind(enum.Enum):
     all = ...
@@ -32,7 +35,7 @@ class Strategy(enum.Enum):
     incremental = ...
 
 class Query:
-    # It also has a field to set for each of QueryOptions.
+    with_: tuple[Hashable, ...]  # And a field for each other of QueryOptions.
     def validate(self) -> None: ...
 
 class Rows:

@@ -26,7 +26,7 @@ from libminer._query import QueryOptions
 
 Ranks = NDArray[np.int32]
 
-# Stands for the end of a row, and for a symbol that is not frequent.
+# Stands for the start of a row, and for a symbol that is not frequent.
 GAP = -1
 
 
@@ -40,15 +40,18 @@ class Found(NamedTuple):
 
 
 def joined(ranks: Ranks, offsets: NDArray[Any], of_symbols: bool) -> Ranks:
-    """The rows as one array with gaps between them. A record is sorted first."""
+    """The rows as one array with a gap before each. A record is sorted first."""
     if of_symbols:
-        return np.insert(ranks, offsets[1:], GAP)
+        return np.insert(ranks, offsets[:-1], GAP)
     # A gap sorts first in its row, and takes the place of the items that are not frequent.
-    rows = np.arange(len(offsets) - 1, dtype=np.int64) << 32
+    bits = int(ranks.max(initial=0) + 1).bit_length()
+    key_type = np.int32 if len(offsets) << bits < 2**31 else np.int64
+    rows = np.arange(len(offsets) - 1, dtype=key_type) << bits
     keys = np.concatenate([np.repeat(rows, np.diff(offsets)) | (ranks + 1), rows])
     keys.sort()
-    distinct: Ranks = keys[np.diff(keys, prepend=-1) != 0].astype(np.int32)
-    return distinct - 1
+    distinct = np.append(keys[:1], keys[1:][keys[1:] != keys[:-1]])
+    distinct &= (1 << bits) - 1
+    return distinct.astype(np.int32, copy=False) - 1
 
 
 def split(ranks: Ranks, shards: int) -> Iterator[tuple[int, Ranks]]:
@@ -60,7 +63,7 @@ def split(ranks: Ranks, shards: int) -> Iterator[tuple[int, Ranks]]:
         own = starts[runs]
         earliest = np.minimum.accumulate(own[::-1])[::-1]
         outer = runs[own < np.append(earliest[1:], len(ranks))]
-        values, places = _gather(ranks, starts[outer] - 1, ends[outer])
+        values, places = _core.gather(ranks, starts[outer] - 1, ends[outer])
         values[places[:-1]] = GAP
         yield shard, values
 
@@ -83,6 +86,7 @@ def mine(
     options = options.copy()
     if has_covers and (longest := options.get("max_length")):
         options["max_length"] = None if of_symbols else longest + 1  # What covers X is longer.
+    query = _query.build(options)
 
     for index in np.flatnonzero(np.diff(offsets)).tolist():
         if (rank := index * shards + shard) < lowest:
@@ -90,25 +94,15 @@ def mine(
         pivot = int(item_of_rank[rank])
         runs = order[offsets[index] : offsets[index + 1]]
         window = _core.Window(of_symbols, 0, 0)
-        window.extend_arrays(*_gather(items, starts[runs], ends[runs]), None, None)
-        options["with_"] = (*wanted, pivot)
-        rows, _ = window.mine(_query.build(options))
+        window.extend_arrays(*_core.gather(items, starts[runs], ends[runs]), None, None)
+        query.with_ = (*wanted, pivot)
+        rows, _ = window.mine(query)
         if len(rows):
             distinct, indices, places = rows.flat()
             found = Found(np.array(distinct, np.int32)[indices], places, rows.counts(), False)
             yield found
             if has_covers:
                 yield _pieces(found, pivot, of_symbols)
-
-
-def _gather(
-    values: Ranks, starts: NDArray[np.int64], ends: NDArray[np.int64]
-) -> tuple[Ranks, NDArray[np.int64]]:
-    lengths = ends - starts
-    offsets = offsets_of(lengths)
-    indices = np.repeat(starts - offsets[:-1], lengths)
-    indices += np.arange(len(indices))
-    return values.take(indices), offsets
 
 
 def _pieces(found: Found, pivot: int, of_symbols: bool) -> Found:
