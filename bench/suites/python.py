@@ -109,12 +109,15 @@ def extend(bench: Bench) -> None:
     )
 
     def compare(case: str, window: Any, entries: int, forms: dict[str, Any]) -> None:
-        options = ("--benchmark_min_time=0.002", "--benchmark_repetitions=30")
-        runs = bench.google_benchmark("push_bench", f"--benchmark_filter={case}$", *options)
-        theirs = max(run["items_per_second"] for run in runs if run["run_type"] == "iteration")
-        for name, data in forms.items():
-            ours = entries / best_of(partial(window.extend, data), 30)[0]
-            table.row(name, len(window), theirs / 1e6, ours / 1e6, ours / theirs)
+        options = (f"--benchmark_filter={case}$", "--benchmark_min_time=0.002")
+        theirs, ours = 0.0, dict.fromkeys(forms, 0.0)
+        for _ in range(12):  # In turns, so that a slow spell of the machine falls on both.
+            runs = bench.google_benchmark("push_bench", *options, "--benchmark_repetitions=3")
+            theirs = max(theirs, *(run["items_per_second"] for run in runs[:3]))
+            for name, data in forms.items():
+                ours[name] = max(ours[name], entries / best_of(partial(window.extend, data), 3)[0])
+        for name, rate in ours.items():
+            table.row(name, len(window), theirs / 1e6, rate / 1e6, rate / theirs)
 
     lines = bench.output("miner", "generate", "baskets", "--count", 1 << 18).splitlines()
     records = [list(map(int, line.split())) for line in lines]

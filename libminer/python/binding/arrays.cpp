@@ -17,14 +17,17 @@ constexpr std::size_t kMinColumnRun = 4096;
 // mispredicted.
 class CellScanner {
  public:
-  /// Calls `visit` with the index of each cell that is not 0, in no fixed order.
+  /// Calls `visit` with the index of each cell that is not 0, in no fixed order. Meanwhile it
+  /// fetches the cells that lie `ahead` further on.
   template <class Visit>
-  void scan(const std::uint8_t* cells, std::size_t size, Visit visit) {
+  void scan(const std::uint8_t* cells, std::size_t size, std::size_t ahead, Visit visit) {
     if (marks_.size() < size / 64 + 1) marks_.resize(size / 64 + 1);
     Marks* const marks = marks_.data();
     std::size_t marked = 0;
     std::size_t at = 0;
     for (; at + kTile <= size; at += kTile) {
+      __builtin_prefetch(cells + at + ahead);
+      __builtin_prefetch(cells + at + ahead + kTile / 2);
       // Bit i of byte j stands for cell at + 16 i + j.
       Lanes bytes{};
       for (std::size_t i = 0; i < 8; ++i) {
@@ -86,13 +89,13 @@ nb::tuple true_cells(const Matrix& matrix) {
     const std::size_t count = std::min(step, rows - first);
     hits.clear();
     if (by_rows) {
-      scanner.scan(cells + first * width, count * width,
+      scanner.scan(cells + first * width, count * width, kMinColumnRun,
                    [&, across = static_cast<std::uint32_t>(width)](std::uint32_t at) {
                      hits.emplace_back(at / across, at % across);
                    });
     }
     for (std::size_t column = 0; !by_rows && column < width; ++column) {
-      scanner.scan(cells + column * rows + first, count,
+      scanner.scan(cells + column * rows + first, count, rows,
                    [&](std::size_t row) { hits.emplace_back(row, column); });
     }
     std::int64_t* const next = &offsets[first + 1];

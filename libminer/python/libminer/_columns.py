@@ -123,8 +123,8 @@ def one_hot(cells: NDArray[Any], columns: Sequence[Hashable] | None) -> Flat:
 
 def one_hot_frame(frame: Any) -> Flat:
     """A pandas frame, dense or sparse, with a column for each item."""
-    # dtypes costs more than the rest of a small frame, so a dense first column stands for all.
-    if frame.shape[1] == 0 or not hasattr(frame.iloc[:0, 0].array, "sp_index"):
+    # Looking at every column costs more than reading them, and to_numpy() is right for any mix.
+    if frame.shape[1] == 0 or not hasattr(next(frame.items())[1].array, "sp_index"):
         return one_hot(frame.to_numpy(), frame.columns)
     rows = [_true_rows(column.array) for _, column in frame.items()]
     order, offsets = _core.sort_groups(np.concatenate(rows, dtype=np.int64), len(frame))
