@@ -13,7 +13,7 @@
 namespace miner::python {
 namespace {
 
-using nb::literals::operator""_a;
+using namespace nb::literals;
 using Integers = std::optional<Vector<std::int64_t>>;
 
 std::span<const std::int64_t> span_or_empty(const Integers& array) {
