@@ -70,3 +70,11 @@ def test_an_exploding_query_stays_near_its_memory_limit(miner, command):
     text = "a " * 1_000_000 if command == "repeats" else " ".join(map(str, range(675)))
     query = [command, miner.file("in.txt", text), "--min-count", 1, "--max-memory", "100M"]
     assert peak_megabytes(miner, *query, status=3) < 150
+
+
+@linux_only
+@pytest.mark.parametrize(("command", "width"), [("itemsets", 2000), ("rules", 950)])
+def test_a_table_of_an_answer_that_just_fits_stays_near_the_memory_limit(miner, command, width):
+    record = miner.file("in.txt", " ".join(map(str, range(width))))
+    query = [command, record, "--min-count", 1, "--max-length", 2, "--max-memory", "100M"]
+    assert peak_megabytes(miner, *query, "--html", miner.folder / "page.html") < 150

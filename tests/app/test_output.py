@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import json
 import select
 import subprocess
@@ -202,3 +203,10 @@ def test_a_report_that_fails_leaves_no_half_line(miner):
     query = ("itemsets", "-", "--min-count", 1, "--max-patterns", 100_000, "--output", "fimi")
     printed = miner.run(*query, stdin=record, status=3).stdout
     assert all(line.endswith(" (1)\n") for line in printed.splitlines(keepends=True))
+
+
+def test_a_table_of_half_a_million_ties_is_in_rank_order(miner):
+    labels = [f"{number:04}" for number in range(1010)]
+    query = ("itemsets", "-", "--min-count", 1, "--max-length", 2)
+    rows = [row[16:] for row in lines(miner, *query, stdin=" ".join(labels))[2:]]
+    assert rows == labels + [f"{a}, {b}" for a, b in itertools.combinations(labels, 2)]

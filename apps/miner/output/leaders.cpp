@@ -1,10 +1,13 @@
 #include "output/leaders.h"
 
 #include <algorithm>
-#include <cstdint>
+#include <limits>
 #include <tuple>
 #include <utility>
 
+#include "failure.h"
+
+// The memory taken here is beyond a query's limit, so it has to stay well below the answer's own.
 namespace miner::app {
 
 Patterns leading_patterns(const Patterns& found, std::size_t limit, const ItemOrder& order) {
@@ -13,29 +16,34 @@ Patterns leading_patterns(const Patterns& found, std::size_t limit, const ItemOr
     return ~pattern.count << 32 | pattern.items.size();
   };
   std::uint64_t last_key = ~std::uint64_t{0};
-  if (limit < found.size()) {
-    std::vector<std::uint64_t> keys(found.size());
-    std::transform(found.begin(), found.end(), keys.begin(), key_of);
-    std::nth_element(keys.begin(), keys.begin() + static_cast<std::ptrdiff_t>(limit), keys.end());
-    last_key = keys[limit];
-  }
   std::vector<Pattern> chosen;
-  chosen.reserve(std::min(limit, found.size()));
+  const auto keep_best = [&] {
+    Patterns ranked({}, std::move(chosen), nullptr);
+    ranked.rank(order);
+    chosen = {ranked.begin(), ranked.begin() + std::min(limit, ranked.size())};
+  };
   for (const Pattern& pattern : found) {
-    if (key_of(pattern) <= last_key) chosen.push_back(pattern);
+    if (key_of(pattern) > last_key) continue;
+    chosen.push_back(pattern);
+    if (chosen.size() / 4 < limit) continue;
+    keep_best();
+    last_key = key_of(chosen.back());
   }
-  Patterns leaders(found.summary(), std::move(chosen), nullptr);
-  leaders.rank(order);
-  return leaders;
+  keep_best();
+  return {found.summary(), std::move(chosen), nullptr};
 }
 
-std::vector<std::size_t> leading_rules(const Rules& rules, std::size_t limit) {
-  std::vector<std::tuple<double, double, Count, std::size_t>> keys(rules.size());
-  for (std::size_t index = 0; index < keys.size(); ++index) {
+std::vector<std::uint32_t> leading_rules(const Rules& rules, std::size_t limit) {
+  if (rules.size() > std::numeric_limits<std::uint32_t>::max()) {
+    throw Failure(ExitStatus::limit, "over 2^32 rules are too many to rank; use --output csv");
+  }
+  // A float has more digits than any view shows.
+  std::vector<std::tuple<float, float, std::uint32_t, std::uint32_t>> keys(rules.size());
+  for (std::uint32_t index = 0; index < keys.size(); ++index) {
     const Rule rule = rules[index];
     keys[index] = {-rule.lift, -rule.confidence, ~rule.count, index};
   }
-  std::vector<std::size_t> leaders(std::min(limit, keys.size()));
+  std::vector<std::uint32_t> leaders(std::min(limit, keys.size()));
   const auto end = keys.begin() + static_cast<std::ptrdiff_t>(leaders.size());
   std::nth_element(keys.begin(), end, keys.end());
   std::sort(keys.begin(), end);

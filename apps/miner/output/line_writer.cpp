@@ -168,7 +168,7 @@ void LineWriter::write_examples(std::span<const Item> items) {
   end_line();
 }
 
-void LineWriter::patterns(const Stamp& stamp, const Patterns& found) {
+void LineWriter::patterns(const Stamp& stamp, Patterns& found) {
   begin(stamp, found.summary().position, found.summary().size);
   for (const Pattern& each : found) pattern(each);
 }

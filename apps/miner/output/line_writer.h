@@ -23,7 +23,7 @@ class LineWriter final : public Writer {
   void begin(const Stamp& stamp, Count position, Count size);
   void pattern(Pattern pattern);
 
-  void patterns(const Stamp& stamp, const Patterns& found) override;
+  void patterns(const Stamp& stamp, Patterns& found) override;
   void summary(const Stamp& stamp, const Summary& summary) override;
   void changes(const Stamp& stamp, const Changes& changes) override;
   void rules(const Stamp& stamp, const Rules& rules) override;

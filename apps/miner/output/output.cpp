@@ -74,7 +74,7 @@ Output::Output(OutputOptions options, const Labels& labels)
 
 Output::~Output() = default;
 
-void Output::patterns(const Stamp& stamp, const Patterns& found) {
+void Output::patterns(const Stamp& stamp, Patterns found) {
   parts_->writer->patterns(stamp, found);
   parts_->channel.commit();
   chart(stamp, found);

@@ -32,7 +32,7 @@ class Output {
   ~Output();
 
   /// A whole report. The table and the page rank it; the other formats keep its order.
-  void patterns(const Stamp& stamp, const Patterns& found);
+  void patterns(const Stamp& stamp, Patterns found);
 
   /// Whether a report may come as begin(), pattern()..., end() instead, in constant memory.
   [[nodiscard]] bool streams() const;

@@ -98,7 +98,6 @@ void Page::add(const Stamp& stamp, const Patterns& found) {
   std::vector<Row>* rows = start_report(stamp, found.summary());
   if (rows == nullptr) return;
   for (const Pattern& pattern : leading_patterns(found, kLatestRows, options_.order)) {
-    if (rows->size() == kLatestRows) break;
     Row& row = rows->emplace_back(Row{.count = pattern.count});
     add_items(row.pattern, "items", pattern.items);
     row.details = fmt::format("\"length\":{}", pattern.items.size());

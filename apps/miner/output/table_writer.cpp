@@ -170,10 +170,14 @@ void TableWriter::write_header(const Layout& layout) {
 }
 
 void TableWriter::write_rows(const Layout& layout, std::span<const Pattern> rows, Style style) {
+  constexpr std::size_t kRowsAhead = 8;
   std::string numbers;  // Rows come by count, so most share these with the row above.
   Count numbers_count = 0;
   std::string items;
   for (const Pattern& row : rows) {
+    // Ranking has scattered the items, and waiting for them took half the time (the writers suite).
+    __builtin_prefetch(
+        rows[std::min(&row - rows.data() + kRowsAhead, rows.size() - 1)].items.data());
     if (row.count != numbers_count) {
       numbers_count = row.count;
       numbers = style == Style::entered ? "+ " : style == Style::left ? "- " : "";
@@ -199,11 +203,13 @@ void TableWriter::write_rows(const Layout& layout, std::span<const Pattern> rows
   }
 }
 
-void TableWriter::patterns(const Stamp& stamp, const Patterns& found) {
+void TableWriter::patterns(const Stamp& stamp, Patterns& found) {
   const std::size_t shown =
       std::min(found.size(), open(stamp, found.summary(), counted(found.size(), "pattern")));
   if (shown != 0) {
-    const Patterns leaders = leading_patterns(found, shown, options_.order);
+    const bool whole = shown == found.size();
+    if (whole) found.rank(options_.order);
+    const Patterns leaders = whole ? found : leading_patterns(found, shown, options_.order);
     const std::span rows(leaders.begin(), shown);
     Layout layout{.size = found.summary().size};
     widen(layout, rows);
@@ -258,7 +264,7 @@ void TableWriter::summary(const Stamp& stamp, const Summary& summary) {
 
 void TableWriter::rules(const Stamp& stamp, const Rules& rules) {
   const std::size_t room = open(stamp, rules.summary(), counted(rules.size(), "rule"));
-  const std::vector<std::size_t> leaders = leading_rules(rules, room);
+  const std::vector<std::uint32_t> leaders = leading_rules(rules, room);
   if (!leaders.empty()) {
     const auto lift_text = [](double lift) { return fmt::format(FMT_COMPILE("{:.2f}"), lift); };
     const std::size_t lift_width = lift_text(rules[leaders.front()].lift).size();

@@ -23,7 +23,7 @@ class TableWriter final : public Writer {
  public:
   TableWriter(const OutputOptions& options, const Labels& labels, Channel& channel);
 
-  void patterns(const Stamp& stamp, const Patterns& found) override;
+  void patterns(const Stamp& stamp, Patterns& found) override;
   void summary(const Stamp& stamp, const Summary& summary) override;
   void changes(const Stamp& stamp, const Changes& changes) override;
   void rules(const Stamp& stamp, const Rules& rules) override;

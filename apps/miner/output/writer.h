@@ -17,7 +17,8 @@ class Writer {
  public:
   virtual ~Writer() = default;
 
-  virtual void patterns(const Stamp& stamp, const Patterns& found) = 0;
+  /// May rank `found`.
+  virtual void patterns(const Stamp& stamp, Patterns& found) = 0;
   virtual void summary(const Stamp& stamp, const Summary& summary) = 0;
   virtual void changes(const Stamp& stamp, const Changes& changes) = 0;
   virtual void rules(const Stamp& stamp, const Rules& rules) = 0;
