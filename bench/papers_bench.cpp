@@ -62,15 +62,15 @@ struct Baskets {
   std::vector<std::size_t> offsets{0};
 };
 
-// Li et al.'s three phases.
+// Li et al.'s three phases. Each sample mines the same window, however many slides lead to it.
 template <class Make, class Mine>
-Count run_phases(const char* method, const Baskets& baskets, std::size_t size, Make make,
-                 Mine mine) {
+Count run_phases(const char* method, const Baskets& baskets, std::size_t size, std::size_t slides,
+                 Make make, Mine mine) {
   double fill = 0, slide = 0, mining = 0;
   std::size_t fill_bytes = 0, slide_bytes = 0, mining_bytes = 0;
   Count patterns = 0;
   for (std::size_t sample = 0; sample < kSamples; ++sample) {
-    const std::size_t begin = sample * (kBaskets - size - kSlowSlides) / (kSamples - 1);
+    const std::size_t begin = (sample + 1) * kBaskets / kSamples - size - slides;
     const std::size_t before = heap::bytes();
     const auto note_peak = [&](std::size_t& most) {
       most = std::max(most, heap::take_peak() - before);
@@ -79,7 +79,7 @@ Count run_phases(const char* method, const Baskets& baskets, std::size_t size, M
     auto window = make();
     fill += baskets.push(window, begin, size) / kSamples;
     note_peak(fill_bytes);
-    slide += baskets.push(window, begin + size, kSlowSlides) / kSlowSlides / kSamples;
+    slide += baskets.push(window, begin + size, slides) / static_cast<double>(slides * kSamples);
     note_peak(slide_bytes);
     mining += seconds_of([&] { patterns += mine(window); }) / kSamples;
     note_peak(mining_bytes);
@@ -95,10 +95,10 @@ Count run_phases(const char* method, const Baskets& baskets, std::size_t size, M
 void run_baskets(std::size_t size, Count min_count) {
   const Baskets baskets;
   const Count paper = run_phases(
-      "FTP-MQS", baskets, size, [&] { return ShiftingWindow(size); },
+      "FTP-MQS", baskets, size, kSlowSlides, [&] { return ShiftingWindow(size); },
       [&](const ShiftingWindow& window) { return window.mine_itemsets(min_count); });
   const Count engine = run_phases(
-      "libminer", baskets, size, [&] { return ItemsetWindow({.size = size}); },
+      "libminer", baskets, size, size, [&] { return ItemsetWindow({.size = size}); },
       [&](const Window& window) {
         return window.mine({.min_count = min_count, .threads = 1}).size();
       });

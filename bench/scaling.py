@@ -82,8 +82,8 @@ def report(bench: Bench, searches: list[Search], most: int, plot: Path) -> None:
             table.row(search.name, runs[n]["patterns"], n, milliseconds, gain, f"{gain / n:.0%}")
     draw(measured_panel, lines, "threads", "measured speed-up", "linear")
 
-    columns = ("search", "2 cores", "16 cores", "64 cores", "work, ms", "chain, ms", "alone, ms")
-    table, lines = Table("Projected speed-up; and the recording for 16 cores", *columns), {}
+    headings = ("search", "2 cores", "16 cores", "64 cores", "work, ms", "chain, ms", "alone, ms")
+    table, lines = Table("Projected speed-up; and the recording for 16 cores", *headings), {}
     for search in searches:
         runs = search.run(bench, "projection_bench", list(PROJECTED))
         lines[search.name] = [(n, runs[1]["seconds"] / runs[n]["seconds"]) for n in PROJECTED]
@@ -95,7 +95,9 @@ def report(bench: Bench, searches: list[Search], most: int, plot: Path) -> None:
         table.row(search.name, *gains, 1e3 * work, 1e3 * chain, 1e3 * alone)
         cores_panel.step([at / chain for at, _ in steps], [n for _, n in steps], where="post", lw=1)
     draw(projected_panel, lines, "cores", "projected speed-up", "linear")
+    projected_panel.get_legend().remove()
     measured_panel.get_legend().remove()
+    figure.legend(handles=projected_panel.lines, loc="outside lower center", ncols=3)
     cores_panel.set(xlabel="share of the search's time", ylabel="working cores, of 16 projected")
     save(figure, plot)
 

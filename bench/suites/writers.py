@@ -30,6 +30,10 @@ def time_formats(bench: Bench, table: Table, name: str, *query: Argument) -> Non
         size = printed_bytes(bench, *query, "--output", form)
         per_row = (counting, seconds, copy_seconds(size))
         table.row(name, rows, form, size / rows, *(1e9 * each / rows for each in per_row))
+    page = bench.scratch / "page.html"
+    seconds = bench.time_miner(*query, "--summary", "--html", page)
+    size = page.stat().st_size
+    table.row(name, rows, "html", size / rows, 1e9 * counting / rows, 1e9 * seconds / rows, "")
 
 
 def run(bench: Bench) -> None:
@@ -40,10 +44,10 @@ def run(bench: Bench) -> None:
     dense = bench.generated(
         "dense.dat", "baskets", "--count", 2000, "--items", 60, "--length", 40, "--patterns", 50
     )
-    for count in (200, 120):
+    for count in (250, 120):
         query = (dense, "--min-count", count, "--threads", 1)
         time_formats(bench, table, "closed sets", "itemsets", *query, "--kind", "closed")
-    for count in (600, 450):
+    for count in (600, 410):
         query = (dense, "--min-count", count, "--threads", 1)
         time_formats(bench, table, "rules", "rules", *query)
 
