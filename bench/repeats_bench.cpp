@@ -108,7 +108,7 @@ void add_queries(const RepeatWindow& window, Count min_count) {
 }  // namespace
 }  // namespace miner::bench
 
-int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   miner::RepeatWindow window;
   if (argc == 3) {

@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+int main(int argc, char** argv) {
   using namespace miner;
   benchmark::Initialize(&argc, argv);
   if (argc != 4) return 2;

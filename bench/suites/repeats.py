@@ -1,4 +1,4 @@
-"""Repeats in one window beside libdivsufsort's suffix array and an LCP pass, with counts checked."""
+"""Repeats in one window beside a suffix array and an LCP pass, with counts checked."""
 
 import random
 from array import array
@@ -28,7 +28,7 @@ class Window:
 
     def time(self, min_count: int, pattern: str) -> dict[str, Timing]:
         """The best of three for each case of repeats_bench whose name matches."""
-        options = ["--benchmark_min_time=0.01", "--benchmark_repetitions=3"]
+        options = ["--benchmark_min_time=0.03", "--benchmark_repetitions=3"]
         options.append(f"--benchmark_filter=^({pattern})/real_time")
         results = self.bench.google_benchmark("repeats_bench", *options, self.path, min_count)
         return {
@@ -98,7 +98,7 @@ def beside_suffix_array(title: str, inputs: Sequence[Window], min_counts: Sequen
 
 def periodic(bench: Bench) -> None:
     table = Table(
-        "Counting the closed repeats of a million periodic symbols, as a multiple of a genome's time",
+        "Counting closed repeats in a million periodic symbols, as a multiple of a genome's time",
         *("count", "genome, ms", "one symbol", "a cycle of seven"),
     )
     inputs = [genome(bench, MILLION)]

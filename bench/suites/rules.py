@@ -1,4 +1,4 @@
-"""Association rules on one thread beside pyfim's `arules`, which finds those with one consequent."""
+"""Rules on one thread beside pyfim's `arules`, which finds only those with one consequent."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,7 +6,6 @@ from pathlib import Path
 
 import fim
 from harness import Argument, Bench, Table, best_of, geometric_mean, require_equal
-
 from suites._baskets import Records, quest
 
 # No count gives exactly this, so pyfim's rounding cannot show.
