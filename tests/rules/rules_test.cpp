@@ -180,6 +180,16 @@ TEST(Rules, HonourTheLimits) {
             ErrorCode::cancelled);
 }
 
+TEST(Rules, SayWhenTooFewPassToFillTop) {
+  const ItemsetWindow window = window_of({first_items(20)});
+  try {
+    ADD_FAILURE() << window.rules({{.top = 5, .limits = {.max_patterns = 1000}}, 0.8, 2}).size();
+  } catch (const Error& error) {
+    EXPECT_EQ(error.code(), ErrorCode::too_many_patterns);
+    EXPECT_NE(std::string(error.what()).find("fewer rules than `top`"), std::string::npos);
+  }
+}
+
 TEST(Rules, RefuseMeasuresOutOfRange) {
   for (const auto& [confidence, lift] : {std::pair(1.5, 0.0), {-0.1, 0}, {NAN, 0}, {0.5, -1}}) {
     const RuleQuery query{.itemsets = {.top = 1}, .min_confidence = confidence, .min_lift = lift};

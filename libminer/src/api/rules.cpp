@@ -43,6 +43,15 @@ Count size_of(const Summary& summary) { return summary.patterns; }
                   "`max_length`");
 }
 
+[[noreturn]] void throw_too_few_rules(ErrorCode code, Count itemsets) {
+  throw Error(
+      code,
+      "the " + std::to_string(itemsets) +
+          " most frequent itemsets have fewer rules than `top` asks for, and more would pass " +
+          (code == ErrorCode::out_of_memory ? "`max_memory`" : "`max_patterns`") +
+          "; lower `min_confidence` or `min_lift`, or give `min_count` or `max_length`");
+}
+
 // Mines the itemsets, then has `finish`, which is Run::collect or Run::count, take their rules.
 template <class Answer>
 Answer ask(const Window::State& state, const RuleQuery& query, Count max_patterns,
@@ -70,9 +79,18 @@ Answer ask(const Window::State& state, const RuleQuery& query, Count max_pattern
   if (for_itemsets.max_length == 1) return take_rules([](Sink&) {});
 
   for (for_itemsets.top = 0;; budget.refund(budget.used())) {
-    if (top != 0) for_itemsets.top = next_to_try(for_itemsets.top, max_patterns);
+    const Count tried = for_itemsets.top;
+    if (top != 0) for_itemsets.top = next_to_try(tried, max_patterns);
     const Plan plan(for_itemsets, snapshot.size);
-    const Patterns itemsets = state.mine(snapshot, plan, budget);
+    Patterns itemsets;
+    try {
+      itemsets = state.mine(snapshot, plan, budget);
+    } catch (const Error& error) {
+      const bool too_large =
+          error.code() == ErrorCode::too_many_patterns || error.code() == ErrorCode::out_of_memory;
+      if (tried != 0 && too_large) throw_too_few_rules(error.code(), tried);
+      throw;
+    }
     const rules::SubsetCounts counts(snapshot, itemsets, plan, budget);
     Answer answer = take_rules([&](Sink& sink) { rules::derive(query, itemsets, counts, sink); });
     if (top == 0 || size_of(answer) == top || itemsets.size() < for_itemsets.top) return answer;
