@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 #include <miner/miner.h>
 
+#include <bit>
 #include <numeric>
 #include <random>
 
@@ -253,6 +254,28 @@ TEST(ItemsetSearch, CountsTheSubsetsOfAWideRecordByFormula) {
   EXPECT_EQ(window.count({.min_count = 1, .max_length = 2}).patterns, 675 + 675 * 674 / 2);
   EXPECT_EQ(window.mine({.min_count = 1, .min_length = 674}).size(), 676);
   EXPECT_EQ(window.mine({.min_count = 1, .kind = Kind::closed}).size(), 1);
+}
+
+TEST(ItemsetSearch, FindsTheClosedSetsOfAFewVeryWideRecords) {
+  // An item's lowest bits tell which records have it, so each choice of records shares other items.
+  constexpr Item kRecords = 5;
+  Records records(kRecords);
+  std::vector<Items> shared(1U << kRecords);
+  for (Item item = 0; item < 60'000; ++item) {
+    for (Item record = 0; record < kRecords; ++record) {
+      if ((item >> record & 1) != 0) records[record].push_back(item);
+    }
+    for (Item choice = 1; choice < shared.size(); ++choice) {
+      if ((item & choice) == choice) shared[choice].push_back(item);
+    }
+  }
+  Answer expected;
+  for (Item choice = 1; choice < shared.size(); ++choice)
+    expected[shared[choice]] = std::popcount(choice);
+  const ItemsetWindow window = window_of(records);
+  EXPECT_TRUE(answer_of(window.mine({.min_count = 1, .kind = Kind::closed})) == expected);
+  std::erase_if(expected, [](const auto& pattern) { return pattern.second != 2; });
+  EXPECT_TRUE(answer_of(window.mine({.min_count = 2, .kind = Kind::maximal})) == expected);
 }
 
 TEST(ItemsetSearch, FindsTheTopAmongEndlessTies) {

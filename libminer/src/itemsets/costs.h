@@ -15,6 +15,9 @@ __extension__ using Cost = unsigned __int128;
 /// Dropping the excluded items that are no longer frequent pays with this many candidates.
 inline constexpr std::uint32_t kCandidatesToDropExcluded = 3;
 
+/// With this many items in a row or a node, a child first looks for an item with the same rows.
+inline constexpr std::uint32_t kManyItems = 1024;
+
 struct Shape {
   std::uint64_t min_count = 0;
   std::uint64_t rows = 0;
