@@ -143,13 +143,12 @@ def log_replay(bench: Bench, path: Path) -> None:
         "A log with long runs on every slide: seconds for the whole replay",
         *("stream, window, count", "kind", "`--summary`", "`--changes`"),
     )
-    for window, count in ((3000, 30), (100_000, 1000)):
-        for kind in ("closed", "maximal"):
-            stream = Stream("repeats", path, window, count)
-            summaries = timed(bench, [*stream.query(kind), "--every", 1, "--summary"])
-            # The closed repeats that come and go in a small window's runs fill tens of gigabytes.
-            fits = kind == "maximal" or window > 3000
-            table.row(stream, kind, summaries, timed(bench, stream.replay(kind)) if fits else "")
+    stream = Stream("repeats", path, 3000, 30)
+    for kind in ("closed", "maximal"):
+        summaries = timed(bench, [*stream.query(kind), "--every", 1, "--summary"])
+        # The closed repeats that come and go within the runs fill gigabytes.
+        changes = timed(bench, stream.replay(kind)) if kind == "maximal" else ""
+        table.row(stream, kind, summaries, changes)
 
 
 def cycle(bench: Bench) -> Path:
