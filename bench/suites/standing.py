@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import Argument, Bench, Table, best_of, require_equal
-
 from suites._baskets import KINDS, pyfim, quest, survey
 
 
