@@ -50,6 +50,10 @@ def reports(units, command, min_count, max_length, window=None, span=None, every
     def report(key, time, is_in_span):
         held = [entry for entry in lanes[key] if span is None or is_in_span(entry[0])]
         held = held[-window:] if window else held
+        state = (len(lanes[key]), (span or period) and time, len(held))
+        if reported.get(key) == state:
+            return
+        reported[key] = state
         if command == "repeats":
             runs = itertools.groupby(held, key=lambda entry: entry[1])
             found = repeats([[entry[2] for entry in run] for _, run in runs], min_count, max_length)
@@ -68,11 +72,9 @@ def reports(units, command, min_count, max_length, window=None, span=None, every
             past = len(lanes[unit.key]) - (window or every or 0)
             if every and past >= 0 and past % every == 0:
                 report(unit.key, unit.time, lambda time, now=unit.time: time > now - span)
-                reported[unit.key] = (len(lanes[unit.key]), span and unit.time)
     for key in lanes:
         now = units[-1].time
-        if reported.get(key) != (len(lanes[key]), span and now):
-            report(key, now, lambda time, now=now: time > now - span)
+        report(key, now, lambda time, now=now: time > now - span)
     return Counter(lines)
 
 

@@ -221,3 +221,73 @@ def test_a_group_is_too_wide_only_by_its_distinct_items(miner):
 def test_an_empty_input_is_an_empty_window(miner, options):
     [line] = miner.jsonl("itemsets", "-", "--summary", *options)
     assert (line["position"], line["patterns"]) == (0, 0)
+
+
+TABLE = "color,size,shape\nred,S,o\nred,M,o\n"
+
+
+@pytest.mark.parametrize(
+    "title", ["Report:,Sales,\n,,\n", "Report:,Sales\n\n", "Sales\n", ",,Sales\n", "A,,B\nC\n\n"]
+)
+def test_a_title_is_not_a_tables_header(miner, title):
+    clean = found(miner, "itemsets", TABLE, "--format", "table")
+    assert found(miner, "itemsets", title + TABLE, "--format", "table") == clean
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("color,size\nred,S\nred,M,\nblue,L,big\n", 4),
+        ("color\nred\nblue,big\nred\n", 3),
+        ("color,size\n\nred,S,x\nred,M,y\n", 3),
+        ("Report:,Sales,\n" + TABLE, 2),
+        ("Report:,Sales,March\n,,\n" + TABLE, 3),
+    ],
+)
+def test_a_table_whose_header_is_unsure_is_refused(miner, text, line):
+    query = ["itemsets", "-", "--format", "table"]
+    message = miner.error(1, *query, stdin=text)
+    assert f"line {line}" in message and f"--skip-lines {line - 1}" in message
+    if text.endswith(TABLE):
+        assert counts(miner.jsonl(*query, "--skip-lines", line - 1, stdin=text))["color=red"] == 2
+
+
+def test_an_empty_row_below_a_header_does_not_make_it_a_title(miner):
+    text = TABLE.replace("shape\n", "shape\n,,\n")
+    assert found(miner, "itemsets", text, "--format", "table")["color=red"] == 2
+
+
+def test_a_title_that_holds_a_columns_name_is_not_the_header(miner):
+    rows, query = "Order,Product\n1,tea\n2,jam\n", ["itemsets", "-", "--item", "product"]
+    for title in ["Product,Top sellers\n\n", "Product;Top sellers\n\n", "Product\n"]:
+        assert counts(miner.jsonl(*query, stdin=title + rows)) == {"tea": 1, "jam": 1}
+    for title in ["Product,Top sellers\n", "Top sellers,Product\n\n"]:
+        lines = title.count("\n")
+        assert f"--skip-lines {lines}" in miner.error(1, *query, stdin=title + rows)
+        assert len(miner.jsonl(*query, "--skip-lines", lines, stdin=title + rows)) == 2
+
+
+def test_a_row_like_the_header_is_dropped_only_where_it_cannot_be_data(miner):
+    table = ["itemsets", "-", "--format", "table"]
+    assert "line 2" in miner.error(1, *table, stdin="a,b\na,b\na,b\na,c\n")
+    assert "line 3" in miner.error(1, *table, stdin="a,b\na,1\na,b\n")
+    words = found(miner, "repeats", "word\nthe\nword\nthe\n", "--item", "word", "--max-length", 1)
+    assert words == {"the": 2, "word": 1}
+    assert found(miner, "itemsets", "a,b\nx,1\n" * 2, "--format", "table")["a=x"] == 2
+    assert found(miner, "itemsets", "a,b\nyes,no\n" * 2, "--format", "onehot") == {"a": 2}
+
+
+def test_a_blank_is_an_item_of_chars(miner):
+    query = ["repeats", "ab ab", "--format", "chars", "--max-length", 2]
+    assert found(miner, *query, "--without", " ") == {"a": 2, "b": 2, "a b": 2}
+    assert found(miner, *query, "--with", " ") == {" ": 1, "b  ": 1, "  a": 1}
+    assert "one character" in miner.error(2, "repeats", "-", "--format", "chars", "--without", "ab")
+
+
+@pytest.mark.parametrize(
+    "options", ["itemsets", "itemsets --format baskets", "repeats --format chars --max-length 2"]
+)
+def test_joined_files_lose_each_byte_order_mark(miner, options):
+    command, *options = options.split()
+    clean = found(miner, command, "a b\n" * 70_000, *options)
+    assert found(miner, command, "\ufeffa b\n" * 70_000, *options) == clean

@@ -215,3 +215,32 @@ def test_a_version_1_file_still_resumes(miner):
         (2, "x", "entered", ["jam", "milk"]),
         (2, "x", "entered", ["jam", "milk", "tea"]),
     ]
+
+
+@pytest.mark.parametrize("first", ["1,a\n1,b\n2,a\n", "1,a\n0,a\n1,b\n2,a\n"])
+@pytest.mark.parametrize("source", ["in.csv", "-"])
+def test_a_group_that_the_checkpoint_has_closed_is_refused(miner, first, source):
+    query = ["--item", "i", "--group", "g"]
+    miner.run("itemsets", miner.file("in.csv", "g,i\n" + first), *query, *SAVE)
+    miner.run("itemsets", miner.file("in.csv", "g,i\n2,b\n9,a\n"), *query, *SAVE, *RESUME)
+    text = miner.file("in.csv", "g,i\n3,a\n1,c\n").read_text()
+    message = miner.error(1, "itemsets", source, *query, *RESUME, stdin=text)
+    assert "line 3" in message and 'group "1"' in message
+
+
+def test_same_input_names_a_line_that_was_caught_half_written(miner):
+    miner.run("itemsets", miner.file("in.txt", "a b\na br"), *SAVE)
+    query = ["itemsets", "in.txt", *RESUME, "--same-input"]
+    miner.file("in.txt", "a b\na bread c\n")
+    assert "line 2: this line was only partly written" in miner.error(1, *query)
+    miner.file("in.txt", "a b\na br\na\n")
+    assert counts(miner.jsonl(*query))["a"] == 3
+
+
+def test_timed_changes_tell_when_the_saved_records_leave(miner):
+    query = ["itemsets", "-", "--item", "i", "--time", "t", "--key", "k", "--changes"]
+    query += ["--span", "9s", "--every", "1s"]
+    miner.run(*query, *SAVE, stdin="t,k,i\n0,x,a\n4,y,b\n")
+    lines = miner.jsonl(*query, *RESUME, stdin="t,k,i\n1700000000,z,c\n")
+    left = [(line["key"], line["time"][-3:]) for line in lines if line["change"] == "left"]
+    assert left == [("x", "10Z"), ("y", "14Z")]

@@ -144,3 +144,31 @@ def test_an_empty_window_has_its_summary(miner):
         ("30Z", 0),
         ("30Z", 1),
     ]
+
+
+@pytest.mark.parametrize("window", ["--window 5", "--span 1d"])
+def test_a_key_that_has_just_reported_does_not_repeat_itself_at_the_end(miner, window):
+    query = ["--item", "i", "--key", "k", "--time", "t", *window.split(), "--every", "1d"]
+    text = "t,k,i\n2024-01-01,w,a\n2024-01-01 12:00,x,a\n2024-01-02,y,b\n"
+    lines = miner.jsonl("itemsets", "-", *query, "--summary", stdin=text)
+    emptied = [("w", 0)] if "span" in window else []
+    expected = [("w", 1), ("x", 1), *emptied, ("y", 1)]
+    assert [(line["key"], line["size"]) for line in lines] == expected
+
+
+@pytest.mark.parametrize("window", [[], ["--window", 5], ["--span", "1000w"]])
+def test_timed_changes_pass_a_long_pause_at_once(miner, window):
+    query = ["--item", "i", "--time", "t", *window, "--every", "1ms", "--changes"]
+    lines = miner.jsonl("itemsets", "-", *query, stdin="t,i\n1970-01-01,a\n2024-01-02,b\n")
+    assert [line["items"] for line in lines if line["change"] == "entered"] == [["a"], ["b"]]
+
+
+@pytest.mark.parametrize("command", ["itemsets", "repeats"])
+@pytest.mark.parametrize("window", ["--window 4", "--span 20s", "--span 2s --max-keys 2"])
+def test_timed_changes_are_the_same_as_where_every_window_is_visited(miner, command, window):
+    query = [command, "-", "--item", "item", "--time", "time", "--key", "key", "--min-count", 1]
+    query += [*window.split(), "--every", "3s", "--changes"]
+    for seed in range(4):
+        text = as_csv(random_rows(seed))
+        charted = miner.jsonl(*query, "--html", "page.html", stdin=text)
+        assert charted and miner.jsonl(*query, stdin=text) == charted

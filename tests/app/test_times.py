@@ -96,4 +96,27 @@ def test_a_spreadsheets_day_numbers_are_not_taken_for_seconds(miner):
     days = ["45352.35139", "45353"]
     assert "--time-unit" in miner.error(1, "itemsets", miner.file("in.csv", as_rows(*days)), *QUERY)
     assert read(miner, *days, options=["--time-unit", "days"])[0] == "2024-03-01T08:26:00Z"
-    assert read(miner, 43200, 86400)[0] == "1970-01-01T12:00:00Z"
+    assert read(miner, 43200, 86400, 129600, 172800)[0] == "1970-01-01T12:00:00Z"
+
+
+@pytest.mark.parametrize(
+    ("dates", "strays", "options"),
+    [
+        (["20240301", "20240302"], ["0", "-1", "2024033", "202403031", "30240303"], []),
+        (["202403010900", "202403020900"], ["0", "20240303090", "2024030309000"], []),
+        (["2024-03-01", "2024-03-02"], ["0", "2024033"], []),
+        (["45352", "45353"], ["0", "4535", "453540"], []),
+        (["45352", "45353"], ["0", "4535", "453540"], ["--time-unit", "days"]),
+    ],
+)
+def test_a_stray_number_among_dates_is_refused_with_its_line(miner, dates, strays, options):
+    query = ["itemsets", "in.csv", *QUERY, *options]
+    for stray in strays:
+        miner.file("in.csv", as_rows(*dates, stray, dates[0], stray))
+        assert f'line 4: "{stray}"' in miner.error(1, *query)
+        miner.file("in.csv", as_rows(stray, *dates))
+        assert "line 3" in miner.error(1, *query)
+
+
+def test_seconds_that_look_like_dates_are_read_once_the_unit_is_given(miner):
+    assert read(miner, 0, 20240301, options=["--time-unit", "s"])[1] == "1970-08-23T06:18:21Z"

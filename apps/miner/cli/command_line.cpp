@@ -68,7 +68,7 @@ class Parser {
 
   void labels(const char* name, std::vector<std::string>& values, const char* help) {
     option(name, "ITEM", help, [&values](const std::string& text) {
-      values.emplace_back(trim(text));
+      values.push_back(text);
     })->take_all();
   }
 

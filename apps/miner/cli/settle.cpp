@@ -99,6 +99,18 @@ void check_pairs(const Given& given) {
   }
 }
 
+// Spells an option's item as the format's reader does.
+void settle_label(std::string& label, Format format, std::string_view option) {
+  if (format != Format::chars || !trim(label).empty()) label = std::string(trim(label));
+  if (format != Format::chars && format != Format::fasta) return;
+  const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
+  require(
+      std::count_if(label.begin(), label.end(), starts_character) == 1,
+      fmt::format("{} takes one character with this format, not {}; give the option once for each",
+                  option, excerpt(label)));
+  if (format == Format::fasta && is_letter(label[0])) label[0] = static_cast<char>(label[0] & ~' ');
+}
+
 void settle_query(ReplayOptions& options, const Given& given) {
   Query& query = options.query.itemsets;
   require(!given("--min-support") || (query.min_support > 0 && query.min_support <= 1),
@@ -107,12 +119,8 @@ void settle_query(ReplayOptions& options, const Given& given) {
   if (query.min_count == 0 && query.min_support == 0 && query.top == 0) {
     options.output.assumed_top = query.top = kAssumedTop;
   }
-  if (options.input.format != Format::fasta) return;
-  for (auto* labels : {&options.with, &options.without}) {
-    for (std::string& label : *labels) {
-      for (char& byte : label) byte = is_letter(byte) ? static_cast<char>(byte & ~' ') : byte;
-    }
-  }
+  for (std::string& label : options.with) settle_label(label, options.input.format, "--with");
+  for (std::string& label : options.without) settle_label(label, options.input.format, "--without");
 }
 
 bool same_file(const std::string& one, const std::string& other) {

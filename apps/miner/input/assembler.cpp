@@ -39,11 +39,6 @@ Assembler::Assembler(const InputOptions& options, Sink sink)
                      !options.time.empty()),
       sink_(std::move(sink)) {}
 
-void Assembler::remember(SeenGroups::Memory memory) {
-  seen_ = SeenGroups(memory);
-  if (!neighbours_.name.empty()) seen_.add(neighbours_.key, neighbours_.name);
-}
-
 void Assembler::add(const Unit& row) {
   gathers_neighbours_ ? gather_neighbours(row) : put_in_order(row);
 }
@@ -183,6 +178,7 @@ void Assembler::save(Encoder& encoder) const {
     save(neighbours_, encoder);
     for (const Time time : neighbours_.times) encoder.time(time);
   }
+  seen_.save(encoder);
   encoder.time(least_time_);
   encoder.number(held_.size());
   for (const auto& [time, group] : held_) save(group, encoder);
@@ -196,8 +192,8 @@ void Assembler::load(Decoder& decoder) {
     Decoder::require(gathers_neighbours_ && !neighbours_.name.empty());
     if (sorts_symbols_) neighbours_.times.resize(neighbours_.items.size());
     for (Time& time : neighbours_.times) time = decoder.time();
-    seen_.add(neighbours_.key, neighbours_.name);
   }
+  seen_.load(decoder);
   least_time_ = decoder.time();
   for (std::size_t left = decoder.length(); left > 0; --left) {
     const Group group = load_group(decoder);

@@ -50,7 +50,7 @@ class Assembler {
   void finish();
 
   /// Changes how groups that come back are found. Call it before the first add().
-  void remember(SeenGroups::Memory memory);
+  void remember(SeenGroups::Memory memory) { seen_.set_memory(memory); }
 
   /// Whether the open group, if it ended now, would be too late to enter.
   [[nodiscard]] bool is_behind() const {

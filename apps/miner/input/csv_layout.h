@@ -1,5 +1,6 @@
 // Tells a CSV file's separator and header from its first rows. Each function takes the separator
-// that the user gave, or 0, and consumes what stands above the first row that counts.
+// that the user gave, or 0, and consumes what stands above the first row that counts. With
+// `may_have_title`, a row that could be a title or not is refused.
 #pragma once
 
 #include <cstddef>
@@ -27,14 +28,14 @@ struct CsvHeader {
   [[nodiscard]] std::optional<std::size_t> find(std::string_view name) const;
 };
 
-/// The header is the first row that holds all of `wanted`, which is not empty.
-CsvHeader find_named_header(TextSource& source, char separator, std::span<const ColumnName> wanted);
+/// The header is the first row that holds all of `wanted`, which is not empty, and is no title.
+CsvHeader find_named_header(TextSource& source, char separator, std::span<const ColumnName> wanted,
+                            bool may_have_title);
 
-/// The header is the first row that is as wide as most, and is no title.
-CsvHeader find_table_header(TextSource& source, char separator);
+/// The header is the first row that names each column in use, and is no title.
+CsvHeader find_table_header(TextSource& source, char separator, bool may_have_title);
 
-/// For rows of any width with no header. A title cannot be told from a basket, so with
-/// `may_have_title`, what looks like one is refused.
+/// For rows of any width with no header. A title cannot be told from a basket.
 char find_basket_separator(TextSource& source, char separator, bool may_have_title);
 
 }  // namespace miner::app

@@ -2,7 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace miner::app {
+namespace {
+
+bool has_digit(std::string_view text) { return std::any_of(text.begin(), text.end(), is_digit); }
+
+}  // namespace
 
 bool CsvTable::next() {
   while (reader_.next()) {
@@ -12,7 +19,16 @@ bool CsvTable::next() {
                       "holds the separator, or check --separator.",
                       reader_.cells().size(), header_.names.size()));
     }
-    if (!blank_from(0) && !repeats_header()) return true;
+    if (blank_from(0)) continue;
+    if (!repeats_header()) {
+      if (!header_is_no_row_) note_numbered_columns();
+      return true;
+    }
+    if (!header_is_no_row_ && numbered_.empty()) {
+      throw reader_.failure(
+          "this row is the same as the header, and could be data or the header of a joined file. "
+          "If it is data, rename a column in the header; otherwise remove the row.");
+    }
   }
   return false;
 }
@@ -26,13 +42,26 @@ inline bool CsvTable::blank_from(std::size_t column) const {
 
 // With one column, the header's name could as well be a value.
 inline bool CsvTable::repeats_header() const {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  for (std::size_t column = header_.names.size(); column-- > 1;) {
+  for (std::size_t column = header_.names.size(); column-- > 0;) {
     if (cell(column) != header_.names[column]) return false;
   }
-  std::string_view first = cell(0);
-  if (first.starts_with(kByteOrderMark)) first.remove_prefix(kByteOrderMark.size());
-  return header_.names.size() > 1 && first == header_.names[0];
+  return header_.names.size() > 1;
+}
+
+// One such column is enough, so only one is checked in each row.
+inline void CsvTable::note_numbered_columns() {
+  if (std::exchange(at_first_row_, false)) {
+    for (std::size_t column = 0; column < header_.names.size(); ++column) {
+      const std::string& name = header_.names[column];
+      if (!name.empty() && cell(column) == name) return numbered_.clear();
+      if (has_digit(cell(column)) && !has_digit(name)) numbered_.push_back(column);
+    }
+  }
+  while (!numbered_.empty()) {
+    const std::string_view value = cell(numbered_.back());
+    if (value.empty() || has_digit(value)) return;
+    numbered_.pop_back();
+  }
 }
 
 }  // namespace miner::app

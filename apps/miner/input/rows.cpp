@@ -41,7 +41,7 @@ class CsvRows final : public RowReader {
  public:
   CsvRows(TextSource& source, const InputOptions& options, TimeParser& times, Labels* labels)
       : RowReader(source, options, times, labels),
-        table_(source, find_header(source, options)),
+        table_(open_table(source, options)),
         item_column_(column(options.item)),
         time_column_(column(options.time)),
         key_column_(column(options.key)),
@@ -54,10 +54,16 @@ class CsvRows final : public RowReader {
   }
 
  private:
-  static CsvHeader find_header(TextSource& source, const InputOptions& options) {
+  static CsvTable open_table(TextSource& source, const InputOptions& options) {
     const std::vector<ColumnName> asked = asked_columns(options);
-    return asked.empty() ? find_table_header(source, options.separator)
-                         : find_named_header(source, options.separator, asked);
+    const bool may_have_title = !options.skip_lines;
+    CsvHeader header = asked.empty()
+                           ? find_table_header(source, options.separator, may_have_title)
+                           : find_named_header(source, options.separator, asked, may_have_title);
+    const bool is_no_row =
+        !options.time.empty() || (options.format == Format::onehot &&
+                                  !std::all_of(header.names.begin(), header.names.end(), truth_of));
+    return {source, std::move(header), is_no_row};
   }
 
   [[nodiscard]] const std::vector<std::string>& names() const { return table_.header().names; }
@@ -216,8 +222,8 @@ bool RowReader::next() {
     using Outcome = TimeParser::Outcome;
     if (const Outcome outcome = times_.parse(time_, row_.time); outcome != Outcome::time) {
       const bool unsure = outcome == Outcome::unsure_order || outcome == Outcome::unsure_unit;
-      if (unsure) throw UnsureTime(failure(TimeParser::explain(outcome, time_)));
-      throw failure(TimeParser::explain(outcome, time_));
+      if (unsure) throw UnsureTime(failure(times_.explain(outcome, time_)));
+      throw failure(times_.explain(outcome, time_));
     }
   }
   if (!options_.key.empty()) {
@@ -242,10 +248,19 @@ inline bool RowReader::complete() const {
 bool RowReader::settle_time() {
   const std::string unsure(time_);
   labels_ = nullptr;
+  std::optional<Failure> stray;
   for (Time time = 0; read();) {
+    const bool had_number = times_.has_plain_number();
     if (time_.empty() || times_.parse(time_, time) != TimeParser::Outcome::time) continue;
+    if (!had_number && times_.has_plain_number()) {
+      stray = failure(fmt::format(
+          "{} is no date, but {} above it could be one. Correct or remove the rows that are wrong; "
+          "if numbers are seconds, give --time-unit s.",
+          excerpt(time_), excerpt(unsure)));
+    }
     if (times_.parse(unsure, time) == TimeParser::Outcome::time) return true;
   }
+  if (stray) throw Failure(*stray);
   return false;
 }
 

@@ -1,7 +1,10 @@
 #include "input/seen_groups.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <algorithm>
-#include <functional>
+#include <bit>
 #include <utility>
 
 namespace miner::app {
@@ -18,13 +21,32 @@ bool SeenGroups::add(Item key, std::string_view group) {
     last_ = group;
     return ascends;
   }
-  const std::uint64_t hash =
-      std::max<std::uint64_t>(std::hash<std::string_view>()(group) + key * 0x9E3779B97F4A7C15, 1);
+  const std::uint64_t hash = std::max<std::uint64_t>(XXH64(group.data(), group.size(), key), 1);
   if (2 * size_ >= newer_.size()) make_room();
   if (!older_.empty() && slot_for(older_, hash) == hash) return false;
   if (std::exchange(slot_for(newer_, hash), hash) == hash) return false;
   ++size_;
   return true;
+}
+
+void SeenGroups::save(Encoder& encoder) const {
+  for (const Table* table : {&older_, &newer_}) {
+    encoder.number(table->size() - std::count(table->begin(), table->end(), 0U));
+    for (const std::uint64_t hash : *table) {
+      if (hash != 0) encoder.number(hash);
+    }
+  }
+}
+
+void SeenGroups::load(Decoder& decoder) {
+  for (Table* table : {&older_, &newer_}) {
+    size_ = decoder.length();
+    table->assign(size_ == 0 ? 0 : std::bit_ceil(2 * size_), 0);
+    for (std::size_t left = size_; left > 0; --left) {
+      const std::uint64_t hash = decoder.number(UINT64_MAX);
+      slot_for(*table, hash) = hash;
+    }
+  }
 }
 
 std::uint64_t& SeenGroups::slot_for(Table& table, std::uint64_t hash) {
@@ -35,7 +57,7 @@ std::uint64_t& SeenGroups::slot_for(Table& table, std::uint64_t hash) {
 }
 
 void SeenGroups::make_room() {
-  if (memory_ == Memory::recent && size_ == kRecentGroups) {
+  if (memory_ == Memory::recent && size_ >= kRecentGroups) {
     older_.swap(newer_);
     newer_.assign(older_.size(), 0);
     size_ = 0;

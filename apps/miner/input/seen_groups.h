@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "state/codec.h"
+
 namespace miner::app {
 
 /// Tells whether a group comes for the first time.
@@ -21,8 +23,14 @@ class SeenGroups {
 
   explicit SeenGroups(Memory memory) : memory_(memory) {}
 
+  /// Keeps the hashes so far.
+  void set_memory(Memory memory) { memory_ = memory; }
+
   /// False if the group may have come before.
   bool add(Item key, std::string_view group);
+
+  void save(Encoder& encoder) const;
+  void load(Decoder& decoder);
 
  private:
   using Table = std::vector<std::uint64_t>;

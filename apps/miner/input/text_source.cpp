@@ -141,15 +141,17 @@ void TextSource::rewind() {
   undecoded_.clear();
   begin_ = ready_ = end_ = 0;
   lines_before_ = 0;
-  at_start_ = true;
   after_return_ = line_open_ = false;
   checked_ = dropped_ = {};
 }
 
+std::uint64_t TextSource::line_of(const char* place) const {
+  return lines_before_ + count_line_ends(buffer_.get(), place - buffer_.get()) + 1;
+}
+
 Failure TextSource::failure_at(const char* place, const std::string& message,
                                ExitStatus status) const {
-  const auto line = lines_before_ + count_line_ends(buffer_.get(), place - buffer_.get()) + 1;
-  return {status, fmt::format("{}, line {}: {}", name(), line, message)};
+  return {status, fmt::format("{}, line {}: {}", name(), line_of(place), message)};
 }
 
 TextPrefix TextSource::consumed() const { return extended(dropped_, {buffer_.get(), begin_}); }
@@ -214,12 +216,29 @@ void TextSource::unify_line_ends(std::size_t from) {
   end_ = kept - buffer_.get();
 }
 
+// Files that were joined have one each. Returns where `end` has moved to.
+std::size_t TextSource::drop_byte_order_marks(std::size_t end) {
+  const std::string_view text(buffer_.get(), end);
+  std::size_t mark = text.find(kByteOrderMark, ready_);
+  if (mark == std::string_view::npos) return end;
+  std::size_t kept = mark;
+  while (mark != std::string_view::npos) {
+    const std::size_t from = mark + kByteOrderMark.size();
+    mark = text.find(kByteOrderMark, from);
+    const std::size_t run = std::min(mark, end_) - from;
+    std::memmove(buffer_.get() + kept, buffer_.get() + from, run);
+    kept += run;
+  }
+  const std::size_t dropped = end_ - kept;
+  end_ = kept;
+  return end - dropped;
+}
+
 void TextSource::accept(std::size_t end) {
-  std::string_view fresh(buffer_.get() + ready_, end - ready_);
+  check_encoding({buffer_.get() + ready_, end - ready_});
+  end = drop_byte_order_marks(end);
+  const std::string_view fresh(buffer_.get() + ready_, end - ready_);
   if (fresh.empty()) return;
-  check_encoding(fresh);
-  if (at_start_ && fresh.starts_with(kByteOrderMark)) begin_ += kByteOrderMark.size();
-  at_start_ = false;
   line_open_ = fresh.back() != '\n';
   ready_ = end;
   if (checked_.bytes < expected_.bytes) check_prefix(fresh);
@@ -240,8 +259,16 @@ void TextSource::check_encoding(std::string_view text) const {
 }
 
 void TextSource::check_prefix(std::string_view text) {
-  checked_ = extended(checked_, text.substr(0, expected_.bytes - checked_.bytes));
-  if (checked_.bytes == expected_.bytes && checked_ != expected_) throw other_input();
+  text = text.substr(0, expected_.bytes - checked_.bytes);
+  const TextPrefix but_last = extended(checked_, text.substr(0, text.size() - 1));
+  checked_ = extended(but_last, text.substr(text.size() - 1));
+  if (checked_.bytes < expected_.bytes || checked_ == expected_) return;
+  // The saved run had ended its last line itself.
+  if (extended(but_last, "\n") != expected_) throw other_input();
+  throw failure_at(&text.back(),
+                   "this line was only partly written when the saved run read it, and the "
+                   "checkpoint counts that part as a whole line. Replay the input without "
+                   "--resume, and save only when it ends with a line end.");
 }
 
 Failure TextSource::other_input() const {

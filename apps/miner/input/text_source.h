@@ -25,7 +25,8 @@ struct TextPrefix {
   friend bool operator==(const TextPrefix&, const TextPrefix&) = default;
 };
 
-/// An input as valid UTF-8 without zero bytes, in which every line, the last too, ends with '\n'.
+/// An input as valid UTF-8 without zero bytes or byte-order marks, in which every line, the last
+/// too, ends with '\n'.
 class TextSource {
  public:
   /// This many bytes may be read past the end of text().
@@ -63,8 +64,10 @@ class TextSource {
   [[nodiscard]] bool can_rewind() const { return bytes_.size().has_value(); }
   void rewind();
 
-  /// A failure that names the file, and the line of `place`, which was in text() since the last
-  /// fill().
+  /// The line, from 1, of `place`, which was in text() since the last fill().
+  [[nodiscard]] std::uint64_t line_of(const char* place) const;
+
+  /// A failure that names the file, and the line of `place`.
   [[nodiscard]] Failure failure_at(const char* place, const std::string& message,
                                    ExitStatus status = ExitStatus::bad_input) const;
 
@@ -82,6 +85,7 @@ class TextSource {
   void make_room();
   std::size_t read_decoded();
   void unify_line_ends(std::size_t from);
+  std::size_t drop_byte_order_marks(std::size_t end);
   void accept(std::size_t end);
   void check_encoding(std::string_view text) const;
   void check_prefix(std::string_view text);
@@ -99,7 +103,6 @@ class TextSource {
   std::size_t ready_ = 0;
   std::size_t end_ = 0;
   std::uint64_t lines_before_ = 0;
-  bool at_start_ = true;
   bool after_return_ = false;
   bool line_open_ = false;
 

@@ -25,6 +25,15 @@ constexpr std::int64_t kSheetEpoch = 25'569;
 constexpr std::int64_t kLeastSheetDay = 32'874;
 constexpr std::int64_t kMostSheetDay = 58'441;
 
+constexpr bool is_sheet_day(std::uint64_t whole) {
+  return whole >= kLeastSheetDay && whole <= kMostSheetDay;
+}
+
+// By these, a date with a digit too many or too few is told from a time.
+constexpr std::uint64_t kLeastFiveDigits = 10'000;
+constexpr std::uint64_t kLeastCompactDate = 19'000'101;
+constexpr std::uint64_t kLeastTenDigits = 1'000'000'000;
+
 constexpr unsigned bit(DateOrder order) { return 1U << static_cast<unsigned>(order); }
 constexpr unsigned kAnyOrder = bit(DateOrder::dmy) | bit(DateOrder::mdy) | bit(DateOrder::ymd);
 
@@ -37,6 +46,10 @@ std::optional<Time> midnight_of(int year, int month, int day) {
 }
 
 int full_year(int two_digits) { return two_digits + (two_digits < 69 ? 2000 : 1900); }
+
+bool starts_as_year(std::string_view text) {
+  return text.starts_with("19") || text.starts_with("20");
+}
 
 }  // namespace
 
@@ -178,8 +191,8 @@ TimeParser::Outcome TimeParser::parse_anew(std::string_view text) {
   Scanner scanner(text);
   const std::size_t digits = scanner.digits_ahead();
   const bool looks_like_date = (digits == 8 || digits == 12 || digits == 14) &&
-                               unit_ == TimeUnit::unknown && !counts_seconds_ &&
-                               (text.starts_with("19") || text.starts_with("20"));
+                               unit_ == TimeUnit::unknown && starts_as_year(text);
+  if (looks_like_date && has_number_) return Outcome::other_kind;
   if (!looks_like_date) {
     if (const Outcome outcome = parse_number(text); outcome != Outcome::no_time) return outcome;
   }
@@ -196,6 +209,8 @@ TimeParser::Outcome TimeParser::parse_anew(std::string_view text) {
     if (!scanner.done()) time -= scanner.take_zone();
   }
   if (!scanner.done()) return Outcome::no_time;
+  if (has_number_) return Outcome::other_kind;
+  has_date_ = true;
   last_time_ = time;
   return Outcome::time;
 }
@@ -210,22 +225,38 @@ TimeParser::Outcome TimeParser::parse_number(std::string_view text) {
 
   // Each unit covers the years 1973 to 5138.
   constexpr std::uint64_t kLeastMilliseconds = 100'000'000'000;
-  constexpr std::uint64_t kLeastCompactDate = 19'000'101;
   Time ticks = unit_ == TimeUnit::days ? kDay : unit_ == TimeUnit::milliseconds ? 1000 : kSecond;
   if (unit_ == TimeUnit::unknown) {
     if (whole >= kLeastMilliseconds * kSecond) whole /= 1000;
     if (whole >= kLeastMilliseconds) ticks = whole >= kLeastMilliseconds * 1000 ? 1 : 1000;
-    const bool sheet_day = whole >= kLeastSheetDay && whole <= kMostSheetDay;
-    if (sheet_day && !counts_seconds_) return Outcome::unsure_unit;
-    counts_seconds_ |= whole < kLeastCompactDate;
   }
   if (whole > static_cast<std::uint64_t>(kMaxTime / 2 / ticks)) return Outcome::no_time;
+  if (unit_ == TimeUnit::unknown && (whole < kLeastTenDigits || starts_as_year(text))) {
+    if (has_date_) return Outcome::other_kind;
+    if (whole < kLeastCompactDate && !is_seconds(whole)) return Outcome::unsure_unit;
+    has_number_ = true;
+  } else if (unit_ == TimeUnit::days) {
+    const bool plain = whole < kLeastFiveDigits || whole >= 10 * kLeastFiveDigits;
+    if (plain ? has_date_ : has_number_ && is_sheet_day(whole)) return Outcome::other_kind;
+    has_number_ |= plain;
+    has_date_ |= is_sheet_day(whole);
+  }
   Time time = static_cast<Time>(whole) * ticks + fraction * ticks / kSecond;
   if (negative) time = -time;
   // A fraction of a day is never exact, and is meant as whole seconds.
   if (unit_ == TimeUnit::days) time = (time + kSecond / 2) / kSecond * kSecond - kSheetEpoch * kDay;
   last_time_ = time;
   return Outcome::time;
+}
+
+// A stray 0 or a typo must not turn a spreadsheet's dates into seconds, so those that could be
+// dates have to be outnumbered.
+bool TimeParser::is_seconds(std::uint64_t whole) {
+  constexpr std::size_t kLeastEvidence = 3;
+  if (counts_seconds_) return true;
+  (is_sheet_day(whole) ? sheet_days_ : plain_numbers_).insert(whole);
+  counts_seconds_ = plain_numbers_.size() >= std::max(kLeastEvidence, sheet_days_.size() + 1);
+  return !is_sheet_day(whole);
 }
 
 TimeParser::Outcome TimeParser::parse_date(Scanner& text, Time& time) {
@@ -302,7 +333,14 @@ TimeParser::Outcome TimeParser::choose_order(const int (&fields)[3], bool short_
   return unsure ? Outcome::unsure_order : Outcome::time;
 }
 
-std::string TimeParser::explain(Outcome outcome, std::string_view text) {
+std::string TimeParser::explain(Outcome outcome, std::string_view text) const {
+  if (outcome == Outcome::other_kind) {
+    return fmt::format(
+        "{} {}. Correct or remove the rows that are wrong{}.", excerpt(text),
+        has_date_ ? "is no date, as other times in its column are"
+                  : "looks like a date, but a time above it is a plain number",
+        unit_ == TimeUnit::unknown ? "; if numbers are seconds, give --time-unit s" : "");
+  }
   const char* const cause =
       outcome == Outcome::unsure_order
           ? "does not tell the day from the month or year. Give --date-order dmy, mdy or ymd."
@@ -320,12 +358,17 @@ std::string TimeParser::explain(Outcome outcome, std::string_view text) {
 void TimeParser::save(Encoder& encoder) const {
   encoder.number(orders_);
   encoder.flag(counts_seconds_);
+  encoder.flag(has_date_);
+  encoder.flag(has_number_);
 }
 
 void TimeParser::load(Decoder& decoder) {
   const auto orders = static_cast<unsigned>(decoder.number(kAnyOrder));
   if (!order_given_) orders_ = orders;
   counts_seconds_ = decoder.flag();
+  has_date_ = decoder.flag();
+  has_number_ = decoder.flag();
+  if (unit_ == TimeUnit::seconds || unit_ == TimeUnit::milliseconds) has_number_ = false;
 }
 
 }  // namespace miner::app

@@ -33,7 +33,8 @@ Catalog::Catalog(const CatalogOptions& options, const std::string& encoding, Lab
   if (!options.title.empty()) wanted.push_back({"--catalog-title", options.title});
   TextSource source(options.path, encoding);
   source.bytes().on_wait(stop_if_interrupted);
-  CsvTable table(source, find_named_header(source, 0, wanted));
+  CsvTable table(source, find_named_header(source, 0, wanted, /*may_have_title=*/false),
+                 /*header_is_no_row=*/true);
   const auto column = [&](std::string_view name) {
     return table.header().find(name).value_or(table.header().names.size());
   };

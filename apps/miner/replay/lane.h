@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 
+#include "input/options.h"
 #include "replay/change_log.h"
 
 namespace miner::app {
@@ -24,17 +25,27 @@ struct Lane {
   Count position = 0;
   Count next_report = 0;  ///< A position.
 
+  // The latest report times for which Replay has noted that something enters, and leaves.
+  Time enters_at = -kMaxTime;
+  Time leaves_at = -kMaxTime;
+
   std::unique_ptr<StandingQuery> standing{};
   ChangeLog change_log{};
 
   // Of the last report.
   bool reported_any = false;
-  std::optional<Count> reported_position{};  ///< None where it was made just before a time.
+  std::optional<Count> reported_position{};
+  Count reported_size = 0;
   Time reported_time = 0;
   bool reported_empty = false;  ///< Whether the window was.
 
   [[nodiscard]] Window& window() const {
     return records ? static_cast<Window&>(*records) : *symbols;
+  }
+
+  /// Whether the window still holds just what it did at the last report.
+  [[nodiscard]] bool is_as_reported() const {
+    return reported_position == position && reported_size == window().size();
   }
 };
 

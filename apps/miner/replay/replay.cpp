@@ -32,6 +32,7 @@ Replay::Replay(const ReplayOptions& options, const Labels& labels, const Catalog
 
 void Replay::clear() {
   lanes_.clear();
+  changing_.clear();
   last_lane_ = nullptr;
   drop_keys_at_ = kKeptKeys;
   position_ = 0;
@@ -81,6 +82,7 @@ void Replay::take_symbols(Lane& lane, std::span<const Item> symbols,
 void Replay::take(const Unit& unit) {
   if (options_.output.timed) move_clock(unit.time);
   Lane& lane = lane_of(unit.key);
+  if (skips_unchanged_) note_change(lane);
   if (lane.symbols) {
     take_symbols(lane, unit.items, {});
     if (!options_.input.group.empty()) lane.symbols->boundary();
@@ -110,8 +112,11 @@ void Replay::move_clock(Time time) {
     next_report_time_ = next_report_time_after(time);
   }
   while (next_report_time_ <= time) {
-    const bool more_to_say = report_all(next_report_time_);
+    const bool all_report = !skips_unchanged_ || next_report_time_ <= all_report_until_;
+    const bool more_to_say = report_all(next_report_time_) && all_report;
     next_report_time_ = next_report_time_after(more_to_say ? next_report_time_ : time);
+    if (!changing_.empty())
+      next_report_time_ = std::min(next_report_time_, changing_.begin()->first);
   }
   now_ = time;
 }
@@ -136,16 +141,36 @@ void Replay::advance(Lane& lane, Time time) const {
   if (lane.songs) lane.songs->advance(time);
 }
 
+// For what `lane` is about to take.
+void Replay::note_change(Lane& lane) {
+  if (lane.enters_at != next_report_time_) {
+    changing_[lane.enters_at = next_report_time_].push_back(lane.key);
+  }
+  const Time end = now_.value_or(0) + options_.window.span;
+  if (options_.window.span != 0 && lane.leaves_at <= end) {
+    changing_[lane.leaves_at = next_report_time_after(end)].push_back(lane.key);
+  }
+}
+
+std::vector<Item> Replay::take_due_keys(Time stamp_time) {
+  auto due = changing_.extract(stamp_time);
+  if (!skips_unchanged_ || stamp_time <= all_report_until_) return keys_in_order(Keys::reporting);
+  std::vector<Item> keys = due ? std::move(due.mapped()) : std::vector<Item>();
+  std::erase_if(keys, [this](Item key) { return !lanes_.contains(key); });
+  if (keys.size() > 1) std::sort(keys.begin(), keys.end(), labels_.order());
+  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+  return keys;
+}
+
 // Reports just before `stamp_time`. False if reports would show nothing until the next record.
 bool Replay::report_all(Time stamp_time) {
   bool more_to_say = !options_.output.keyed && !reporter_.silent_when_empty();
-  for (const Item key : keys_in_order(Keys::reporting)) {
+  for (const Item key : take_due_keys(stamp_time)) {
     Lane& lane = lane_of(key);
     advance(lane, stamp_time - 1);
     const bool empty = lane.window().size() == 0;
     if (!is_silent(lane)) report(lane, stamp_time);
     lane.reported_empty = empty;
-    lane.reported_position.reset();
     more_to_say |= !empty;
   }
   return more_to_say;
@@ -155,9 +180,9 @@ void Replay::finish() {
   for (const Item key : keys_in_order()) {
     Lane& lane = lane_of(key);
     if (now_) advance(lane, *now_);
-    const bool just_reported = position_ != resumed_at_ &&
-                               lane.reported_position == lane.position &&
-                               (options_.window.span == 0 || lane.reported_time == now_);
+    const bool follows_time = options_.window.span != 0 || options_.every_time != 0;
+    const bool just_reported = position_ != resumed_at_ && lane.is_as_reported() &&
+                               (!follows_time || lane.reported_time == now_);
     if (!just_reported && !is_silent(lane)) report(lane, now_);
   }
 }
@@ -170,6 +195,7 @@ inline void Replay::report(Lane& lane, std::optional<Time> time) {
   reporter_.report(lane, stamp);
   lane.reported_any = true;
   lane.reported_position = lane.position;
+  lane.reported_size = lane.window().size();
   lane.reported_time = time.value_or(0);
   lane.reported_empty = false;
 }
@@ -263,7 +289,7 @@ void Replay::save_windows(Encoder& encoder) const {
     if (options_.output.keyed) encoder.item(key);
     encoder.list<std::byte>(lane.window().save());
     if (lane.songs) encoder.list<std::byte>(lane.songs->save());
-    encoder.flag(lane.reported_position == lane.position);
+    encoder.flag(lane.is_as_reported());
     encoder.time(lane.reported_time);
   }
 }
@@ -276,6 +302,7 @@ void Replay::load_windows(Decoder& decoder) {
   if (started) {
     now_ = now;
     next_report_time_ = next_report_time_after(now);
+    all_report_until_ = next_report_time_after(now + options_.window.span);
   }
   drop_keys_at_ = decoder.number();
   for (std::size_t left = decoder.length(); left > 0; --left) {
@@ -286,6 +313,7 @@ void Replay::load_windows(Decoder& decoder) {
     lane.position = lane.window().position();
     lane.next_report = next_report_after(lane.position);
     if (decoder.flag()) lane.reported_position = lane.position;
+    lane.reported_size = lane.window().size();
     lane.reported_time = decoder.time();
   }
 }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <unordered_map>
@@ -67,6 +68,8 @@ class Replay {
   [[nodiscard]] Time next_report_time_after(Time time) const;
 
   void advance(Lane& lane, Time time) const;
+  void note_change(Lane& lane);
+  std::vector<Item> take_due_keys(Time stamp_time);
   bool report_all(Time stamp_time);
   void report(Lane& lane, std::optional<Time> time);
 
@@ -83,6 +86,12 @@ class Replay {
   Time first_time_ = 0;
   std::optional<Time> now_;
   Time next_report_time_ = 0;
+
+  // Where an unchanged window has nothing to report: the keys that change, by report time. What
+  // came from a checkpoint is not listed, so all keys report until that has left.
+  const bool skips_unchanged_ = options_.every_time != 0 && reporter_.silent_when_unchanged();
+  std::map<Time, std::vector<Item>> changing_;
+  Time all_report_until_ = -kMaxTime;
 };
 
 }  // namespace miner::app

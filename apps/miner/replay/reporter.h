@@ -25,6 +25,9 @@ class Reporter {
   /// Whether one more report on an empty window would show nothing.
   [[nodiscard]] bool silent_when_empty() const;
 
+  /// The same for a window that has not changed since its last report.
+  [[nodiscard]] bool silent_when_unchanged() const { return options_.output.changes && !charts_; }
+
   void mark(Marks& marks) const;
 
   [[nodiscard]] Output& output() { return output_; }

@@ -148,9 +148,9 @@ void Run::read_rows() {
   bookmark_.sorted = !memory;
   if (resumed_.taken != 0 && resumed_.sorted != bookmark_.sorted) throw other_order();
   if (!memory) return take_sorted_rows();
-  // The open group of a checkpoint need not sort below the file's first.
-  state_.assembler->remember(memory == Memory::last && !options_.resume.empty() ? Memory::recent
-                                                                                : *memory);
+  // One file's ids need not sort below the next one's.
+  const bool one_of_several = !options_.checkpoint.empty() || !options_.resume.empty();
+  state_.assembler->remember(memory == Memory::last && one_of_several ? Memory::recent : *memory);
   if (!for_each_row(&state_.labels, [&](const Unit& row) { take_row(row); })) {
     throw rows_->failure("the file has changed while it was read. Run the command again.");
   }
@@ -240,8 +240,8 @@ Failure Run::explained(const Disorder& disorder) const {
   if (source_.can_rewind() && !too_wide) {
     way_out = about_time ? ", to before where the checkpoint stands. Resume with later rows only, "
                            "or replay all of them without --resume."
-                         : ", and the checkpoint holds its first rows. Put its rows first, or use "
-                           "--time and --gap.";
+                         : ", and the checkpoint holds its first rows. Replay the files as one "
+                           "without --resume, or let groups overlap with --time and --gap.";
   } else if (!too_wide) {
     way_out = about_time
                   ? ", and a pipe cannot be sorted. Allow for that with --lateness, or name "
