@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 from harness import Argument, Bench, Table, geometric_mean, require_equal
 from plots import new_figure, save
-
 from suites._baskets import KINDS, Case, held_out, pyfim, tuned
 
 

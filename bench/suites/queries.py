@@ -3,7 +3,6 @@
 import subprocess
 
 from harness import Argument, Bench, Table, best_of
-
 from suites._baskets import Case, quest, real
 
 

@@ -24,7 +24,7 @@ class [[gnu::visibility("hidden")]] Window::State {
 
   /// Calls `use(const Ring&)` while the pusher waits, so keep it to microseconds.
   template <class Use>
-  auto read(Use&& use) const {
+  auto read(Use && use) const {
     const std::lock_guard guard(lock_);
     return use(ring_);
   }
@@ -34,7 +34,7 @@ class [[gnu::visibility("hidden")]] Window::State {
 
   /// Calls `use(Ring&)`. For the pusher.
   template <class Use>
-  void change(Use&& use) {
+  void change(Use && use) {
     lock_.lock_to_push();
     const std::lock_guard guard(lock_, std::adopt_lock);
     reporting_allocation_failure([&] { use(ring_); });
