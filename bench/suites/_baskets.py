@@ -63,7 +63,7 @@ def tuned(bench: Bench) -> Iterator[Case]:
 
 
 def held_out(bench: Bench) -> Iterator[Case]:
-    """Inputs and thresholds that no tuning has seen."""
+    """Other inputs and thresholds. Do not tune on these."""
     yield from real(bench, {"chess": (2650, 1250), "retail": (150, 6), "kosarak70k": (180, 65)})
     yield Case(quest(bench, 20, 6, 3000, 60_000), 400, 30)
     yield Case(quest(bench, 5, 4, 1000, 1_000_000), 3000, 20)
