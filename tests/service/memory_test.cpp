@@ -147,7 +147,7 @@ TYPED_TEST(Memory, StaysFlatAsItemsComeAndGoAndTheStatisticsTellIt) {
   TypeParam window({.size = 2000});
   slide(window, 5000);
   const std::size_t held = heap::bytes() - before;
-  EXPECT_NEAR(window.statistics().bytes, held, held / 5);
+  EXPECT_NEAR(window.statistics().bytes, held, 0.2 * held);
 
   StandingQuery standing = window.watch({.min_count = 4}, Strategy::incremental);
   const auto peak_over = [&](int reads) {

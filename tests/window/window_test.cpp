@@ -61,6 +61,7 @@ TEST(Window, HoldsWhatADequeHoldsAsItemsTurnDenseAndSparse) {
       ASSERT_EQ(window.size(), held.size());
       if (position % 331 != 0) continue;
       std::vector<Items> records;
+      records.reserve(held.size());
       for (const auto& each : held) records.push_back(each.second);
       const Query query{.min_count = 5, .min_support = 0.01};
       ASSERT_EQ(answer_of(window.mine(query)), reference::itemsets(records, query)) << position;
