@@ -13,10 +13,9 @@ void* allocate_aligned(std::size_t bytes) {
   char* const memory = Allocator().allocate(std::max(bytes, kLineBytes));
 #ifdef MADV_HUGEPAGE
   // A hint, which spares most page faults and misses of the TLB (the repeats suite).
-  constexpr std::size_t kHugePage = std::size_t{2} << 20;
-  if (bytes >= 2 * kHugePage) {
-    const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % kHugePage;
-    madvise(memory + skipped, (bytes - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
+  if (bytes >= 2 * kHugePageBytes) {
+    const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % kHugePageBytes;
+    madvise(memory + skipped, (bytes - skipped) / kHugePageBytes * kHugePageBytes, MADV_HUGEPAGE);
   }
 #endif
   return memory;

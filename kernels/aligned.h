@@ -14,6 +14,8 @@ inline constexpr std::size_t kWordBits = 64;
 inline constexpr std::size_t kLineBytes = 64;
 inline constexpr std::size_t kLineWords = kLineBytes / sizeof(Word);
 
+inline constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
+
 constexpr std::size_t words_for(std::size_t bits) { return (bits + kWordBits - 1) / kWordBits; }
 
 constexpr std::size_t round_up_to_line(std::size_t words) {

@@ -52,6 +52,12 @@ class Arena {
       const std::size_t size = std::max({bytes, usual, block.size() * 3 / 2});
       block = Buffer<std::byte>(budget_);
       block.resize(size);
+      // One step of a search may write all over the block. The system can take milliseconds to
+      // supply each huge page, so they are asked for here, between checks of the budget.
+      for (std::size_t at = kernels::kHugePageBytes; at < bytes; at += kernels::kHugePageBytes) {
+        block[at] = std::byte{0};
+        budget_.check();
+      }
     }
     top_ = {top_.blocks + 1, block.data(), block.data() + block.size()};
   }
