@@ -7,7 +7,6 @@
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
-#include <iterator>
 #include <system_error>
 #include <unordered_map>
 
@@ -127,11 +126,10 @@ std::string Page::data() const {
   std::string patterns = "[";
   std::string json = "[";
   const auto add_report = [&](const Report& report) {
-    fmt::format_to(std::back_inserter(next_element(json)),
-                   R"({{"position":{},"size":{},"minCount":{},"total":{},"time":{},"rows":[)",
-                   report.summary.position, report.summary.size, report.summary.min_count,
-                   report.summary.patterns,
-                   report.time ? json_string(iso_time(*report.time)) : "null");
+    next_element(json) += fmt::format(
+        R"({{"position":{},"size":{},"minCount":{},"total":{},"time":{},"rows":[)",
+        report.summary.position, report.summary.size, report.summary.min_count,
+        report.summary.patterns, report.time ? json_string(iso_time(*report.time)) : "null");
     for (const Row& row : report.rows) {
       const auto [number, added] = numbers.try_emplace(row.pattern, numbers.size());
       if (added) next_element(patterns) += '{' + row.pattern + '}';
