@@ -2,9 +2,9 @@
 #include <miner/miner.h>
 
 #include <bit>
-#include <numeric>
 #include <random>
 
+#include "tests/support/records.h"
 #include "tests/support/reference.h"
 
 namespace miner {
@@ -14,21 +14,8 @@ using reference::Answer;
 using reference::answer_of;
 using reference::Items;
 using reference::listed;
-using Records = std::vector<Items>;
 
 constexpr std::array kKinds{Kind::all, Kind::closed, Kind::maximal};
-
-ItemsetWindow window_of(const Records& records, Count size = 0) {
-  ItemsetWindow window({.size = size});
-  for (const Items& record : records) window.push(record);
-  return window;
-}
-
-Items first_items(Item count) {
-  Items items(count);
-  std::iota(items.begin(), items.end(), 0);
-  return items;
-}
 
 // Every way to ask, on every target, at one and two threads, gives the reference's answer, and in
 // one order.

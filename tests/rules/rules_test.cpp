@@ -2,29 +2,16 @@
 #include <miner/miner.h>
 
 #include <cmath>
-#include <numeric>
 #include <random>
 
+#include "tests/support/records.h"
 #include "tests/support/reference.h"
 
 namespace miner {
 namespace {
 
 using reference::Items;
-using Records = std::vector<Items>;
 using Sides = std::pair<Items, Items>;
-
-ItemsetWindow window_of(const Records& records, Count size = 0) {
-  ItemsetWindow window({.size = size});
-  for (const Items& record : records) window.push(record);
-  return window;
-}
-
-Items first_items(Item count) {
-  Items items(count);
-  std::iota(items.begin(), items.end(), 0);
-  return items;
-}
 
 // Noisy copies of three themes.
 Records records_of(std::size_t count, Item items, std::size_t theme_length, std::mt19937& random) {
