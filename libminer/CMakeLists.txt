@@ -16,7 +16,7 @@ endif()
 
 # These run once a slide. GCC pairs neighbouring fields into one vector load, which stalls on the
 # scalar stores just before it (standing suite).
-file(GLOB per_slide src/window/ring.cpp src/standing/*.cpp src/*/*tracker*.cpp)
+file(GLOB_RECURSE per_slide src/window/ring.cpp src/standing/*.cpp src/trackers/*.cpp)
 set_source_files_properties(${per_slide} PROPERTIES
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 

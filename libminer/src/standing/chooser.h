@@ -11,7 +11,7 @@
 #include <chrono>
 #include <cstddef>
 
-#include "query/meter.h"
+#include "trackers/meter.h"
 
 namespace miner {
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "itemsets/tracker.h"
-#include "repeats/tracker.h"
+#include "trackers/itemsets/tree_tracker.h"
+#include "trackers/repeats/trie_tracker.h"
 
 namespace miner {
 namespace {

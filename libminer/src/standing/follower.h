@@ -7,10 +7,10 @@
 #include <memory>
 
 #include "api/window_state.h"
-#include "query/tracker.h"
 #include "standing/chooser.h"
 #include "standing/ledger.h"
 #include "standing/seeder.h"
+#include "trackers/tracker.h"
 
 namespace miner {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <chrono>
 
-#include "itemsets/closed_tracker.h"
 #include "standing/loan.h"
+#include "trackers/itemsets/closed_tracker.h"
 
 namespace miner {
 namespace {

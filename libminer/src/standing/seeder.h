@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "api/window_state.h"
-#include "query/tracker.h"
+#include "trackers/tracker.h"
 
 namespace miner {
 

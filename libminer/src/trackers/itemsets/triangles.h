@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "query/budget.h"
-#include "query/meter.h"
+#include "trackers/meter.h"
 
 namespace miner {
 

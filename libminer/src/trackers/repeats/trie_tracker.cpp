@@ -9,7 +9,7 @@
 // Invariant: a node whose parent is frequent has its true count; any other has at most that.
 // Cost: a slide takes as many steps as the longest frequent repeats at the window's two ends have
 // symbols, amortised, whatever the window's size.
-#include "repeats/tracker.h"
+#include "trackers/repeats/trie_tracker.h"
 
 #include <algorithm>
 #include <bit>

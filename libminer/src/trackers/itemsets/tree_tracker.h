@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "query/tracker.h"
+#include "trackers/tracker.h"
 
 namespace miner {
 

@@ -10,7 +10,7 @@
 // tracked set. So one of k items comes with 2^k others, and none has more than kMaxLength.
 // Cost: for each record, its tracked subsets and their border. Memory also grows with the square of
 // the number of frequent items.
-#include "itemsets/tracker.h"
+#include "trackers/itemsets/tree_tracker.h"
 
 #include <algorithm>
 #include <array>
@@ -18,8 +18,8 @@
 #include <limits>
 #include <utility>
 
-#include "itemsets/tracker_records.h"
-#include "itemsets/tracker_triangles.h"
+#include "trackers/itemsets/records.h"
+#include "trackers/itemsets/triangles.h"
 
 namespace miner {
 namespace {

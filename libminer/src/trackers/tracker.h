@@ -10,8 +10,8 @@
 #include <span>
 
 #include "query/budget.h"
-#include "query/meter.h"
 #include "query/plan.h"
+#include "trackers/meter.h"
 
 namespace miner {
 

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "query/tracker.h"
+#include "trackers/tracker.h"
 #include "window/snapshot.h"
 
 namespace miner {

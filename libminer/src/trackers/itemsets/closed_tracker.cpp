@@ -9,7 +9,7 @@
 // Invariant: it has every closed set with a count of `floor_` or more. One below may gain a count
 // unseen, so the floor rises with each record that enters, until it meets the threshold.
 // Cost: for each record, one look-up for each closed set.
-#include "itemsets/closed_tracker.h"
+#include "trackers/itemsets/closed_tracker.h"
 
 #include <algorithm>
 #include <bit>

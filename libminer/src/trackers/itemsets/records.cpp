@@ -1,4 +1,4 @@
-#include "itemsets/tracker_records.h"
+#include "trackers/itemsets/records.h"
 
 #include <algorithm>
 

@@ -12,7 +12,7 @@
 
 #include "kernels/intersection.h"
 #include "query/budget.h"
-#include "query/meter.h"
+#include "trackers/meter.h"
 #include "window/item_table.h"
 
 namespace miner {

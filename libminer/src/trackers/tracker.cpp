@@ -1,4 +1,4 @@
-#include "query/tracker.h"
+#include "trackers/tracker.h"
 
 #include <numeric>
 
