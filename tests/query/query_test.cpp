@@ -27,6 +27,13 @@ ItemsetWindow random_window(std::size_t records, Item items, double chance) {
   return window;
 }
 
+void spell(std::span<const Pattern> patterns, std::string& bytes) {
+  for (const Pattern& pattern : patterns) {
+    for (const Item item : pattern.items) bytes += static_cast<char>('A' + item);
+    bytes += std::to_string(pattern.count);
+  }
+}
+
 template <class Call>
 std::optional<ErrorCode> error_of(Call call) {
   try {
@@ -98,6 +105,33 @@ TEST(Query, WhatACallbackThrowsIsPassedOn) {
   };
   EXPECT_THROW(window.stream({.min_count = 10}, visit), std::range_error);
   EXPECT_EQ(seen, 100'000);
+
+  const auto refuse = [](auto&&...) { throw std::range_error("enough"); };
+  EXPECT_THROW(window.stream({.min_count = 10}, refuse, [](auto) {}), std::range_error);
+  EXPECT_THROW(window.stream({.min_count = 10}, spell, refuse), std::range_error);
+}
+
+TEST(Query, AnEncodedAnswerIsWrittenInOrderAndInSmallPieces) {
+  RepeatWindow periodic;
+  periodic.push(Items(3000, 7));
+  const ItemsetWindow dense = random_window(300, 24, 0.7);
+  for (const Window* window : std::initializer_list<const Window*>{&dense, &periodic}) {
+    for (const Count top : {0, 2500}) {
+      const Query query{.min_count = 25, .kind = Kind::closed, .top = top, .threads = 2};
+      const Patterns found = window->mine(query);
+      std::string expected;
+      spell({found.begin(), found.end()}, expected);
+      std::string written;
+      std::size_t largest = 0;
+      const Summary summary = window->stream(query, spell, [&](std::string_view bytes) {
+        written += bytes;
+        largest = std::max(largest, bytes.size());
+      });
+      EXPECT_EQ(summary, found.summary());
+      EXPECT_TRUE(written == expected);
+      EXPECT_LT(largest, 600'000);
+    }
+  }
 }
 
 TEST(Query, TopIsTheHeadOfTheRankedAnswer) {

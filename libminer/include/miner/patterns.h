@@ -4,8 +4,11 @@
 #include <miner/types.h>
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 namespace miner {
@@ -16,6 +19,12 @@ struct Pattern {
   std::span<const Item> items;
   Count count = 0;
 };
+
+/// Appends the bytes of `patterns` to `bytes`, and leaves those that are there. See Window::stream.
+using Encode = std::function<void(std::span<const Pattern> patterns, std::string& bytes)>;
+
+/// Takes the next bytes of an encoded answer. They last for the call.
+using Write = std::function<void(std::string_view bytes)>;
 
 /// The state of the window that an answer describes, and the answer's size.
 struct Summary {

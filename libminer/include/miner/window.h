@@ -59,6 +59,11 @@ class MINER_API Window {
   /// The answer is whole only if this returns; what `visit` throws is passed on.
   Summary stream(const Query& query, const std::function<void(Pattern)>& visit) const;
 
+  /// Likewise for an answer that is printed or sent, with the encoding spread over the threads:
+  /// `encode` runs on several at once, on batches in no fixed order. `write` gets their bytes in
+  /// mine()'s order, on one thread at a time.
+  Summary stream(const Query& query, const Encode& encode, const Write& write) const;
+
   /// Registers a standing query. A window carries any number.
   [[nodiscard]] StandingQuery watch(Query query, Strategy strategy = Strategy::automatic) const;
 

@@ -58,7 +58,15 @@ Summary Window::count(const Query& query) const {
 
 Summary Window::stream(const Query& query, const std::function<void(Pattern)>& visit) const {
   return ask(*state_, query, [&](const Snapshot& snapshot, const Plan& plan, Budget& budget) {
-    return state_->stream(snapshot, plan, budget, visit);
+    Receiver receiver(visit);
+    return state_->stream(snapshot, plan, budget, receiver);
+  });
+}
+
+Summary Window::stream(const Query& query, const Encode& encode, const Write& write) const {
+  return ask(*state_, query, [&](const Snapshot& snapshot, const Plan& plan, Budget& budget) {
+    Receiver receiver(encode, write);
+    return state_->stream(snapshot, plan, budget, receiver);
   });
 }
 

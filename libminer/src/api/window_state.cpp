@@ -42,9 +42,9 @@ Summary Window::State::count(const Snapshot& snapshot, const Plan& plan, Budget&
 }
 
 Summary Window::State::stream(const Snapshot& snapshot, const Plan& plan, Budget& budget,
-                              const std::function<void(Pattern)>& visit) const {
+                              Receiver& receiver) const {
   const Timer timer(*this);
-  return Run(plan, budget).stream(snapshot.position, search_of(snapshot), visit);
+  return Run(plan, budget).stream(snapshot.position, search_of(snapshot), receiver);
 }
 
 Statistics Window::State::statistics() const {

@@ -5,12 +5,12 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
-#include <functional>
 #include <mutex>
 #include <utility>
 
 #include "query/budget.h"
 #include "query/plan.h"
+#include "query/receiver.h"
 #include "window/ring.h"
 #include "window/ring_lock.h"
 
@@ -59,8 +59,8 @@ class [[gnu::visibility("hidden")]] Window::State {
   /// `budget` may stay charged, so give each call a budget of its own.
   Patterns mine(const Snapshot& snapshot, const Plan& plan, Budget& budget) const;
   Summary count(const Snapshot& snapshot, const Plan& plan, Budget& budget) const;
-  Summary stream(const Snapshot& snapshot, const Plan& plan, Budget& budget,
-                 const std::function<void(Pattern)>& visit) const;
+  Summary stream(const Snapshot& snapshot, const Plan& plan, Budget& budget, Receiver& receiver)
+      const;
 
   [[nodiscard]] Statistics statistics() const;
 

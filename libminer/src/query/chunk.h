@@ -52,19 +52,24 @@ class Chunk {
     return items;
   }
 
+  /// The pattern that starts at `cell`, which moves on to the next.
+  Pattern read(std::size_t& cell) const {
+    const Item* const cells = cells_.get() + cell;
+    const Hold hold = (cells[1] & kViewFlag) != 0 ? Hold::view : Hold::copy;
+    const std::size_t length = cells[1] & ~kViewFlag;
+    const Item* data = cells + 2;
+    if (hold == Hold::view) std::memcpy(&data, cells + 2, sizeof data);
+    cell += cells_for(length, hold);
+    return {{data, length}, cells[0]};
+  }
+
   /// Calls `visit(Pattern)` for each, in order.
   template <class Visit>
   void for_each(Visit&& visit) const {
-    for (const Item* cells = cells_.get(); cells != cells_.get() + used_;) {
-      const Hold hold = (cells[1] & kViewFlag) != 0 ? Hold::view : Hold::copy;
-      const std::size_t length = cells[1] & ~kViewFlag;
-      const Item* data = cells + 2;
-      if (hold == Hold::view) std::memcpy(&data, cells + 2, sizeof data);
-      visit(Pattern{{data, length}, cells[0]});
-      cells += cells_for(length, hold);
-    }
+    for (std::size_t cell = 0; cell != used_;) visit(read(cell));
   }
 
+  [[nodiscard]] std::size_t cells() const { return used_; }
   [[nodiscard]] std::size_t patterns() const { return patterns_; }
   [[nodiscard]] Count items() const { return items_; }
   [[nodiscard]] std::size_t capacity() const { return capacity_; }

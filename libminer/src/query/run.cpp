@@ -55,8 +55,8 @@ Summary Run::count(Count position, const Job& search) {
   return execute(position, search);
 }
 
-Summary Run::stream(Count position, const Job& search, const std::function<void(Pattern)>& visit) {
-  visit_ = &visit;
+Summary Run::stream(Count position, const Job& search, Receiver& receiver) {
+  receiver_ = &receiver;
   return execute(position, search);
 }
 
@@ -124,14 +124,14 @@ void Run::take_waiting_jobs() noexcept {
 bool Run::poll(std::size_t submitted_bytes) {
   if (failed_.load(std::memory_order_relaxed)) throw Abandoned();
   budget_.check();
-  if (visit_ != nullptr && plan_.threads > 1 && submitted_bytes >= kStreamedBytesPerJob)
+  if (receiver_ != nullptr && plan_.threads > 1 && submitted_bytes >= kStreamedBytesPerJob)
     return true;
   return open_jobs_.load(std::memory_order_relaxed) < plan_.threads &&
          std::chrono::steady_clock::now() >= first_fork_;
 }
 
 std::uint64_t Run::lead() const {
-  return visit_ != nullptr && !top_ ? 2 * kStreamedBytesPerJob / sizeof(Item) : Sink::kAnyLead;
+  return receiver_ != nullptr && !top_ ? 2 * kStreamedBytesPerJob / sizeof(Item) : Sink::kAnyLead;
 }
 
 void Run::fork(SharePosition after, Job job) {
@@ -146,18 +146,20 @@ void Run::fork(SharePosition after, Job job) {
 }
 
 void Run::submit(SharePosition share, Chunk chunk) {
+  Parcel parcel{std::move(chunk)};
+  if (receiver_ != nullptr) receiver_->prepare(parcel);
   std::unique_lock lock(mutex_);
-  patterns_ += chunk.patterns();
-  items_ += chunk.items();
+  patterns_ += parcel.chunk.patterns();
+  items_ += parcel.chunk.items();
   plan_.check_answer_size(patterns_, items_);
-  undelivered_bytes_ += chunk.bytes();
-  share->chunks.push_back(std::move(chunk));
+  undelivered_bytes_ += parcel.bytes();
+  share->parcels.push_back(std::move(parcel));
   deliver(lock);
-  if (visit_ == nullptr) return;
+  if (receiver_ == nullptr) return;
   std::size_t most = plan_.threads * kUndeliveredBytesPerThread;
   if (const std::size_t limit = plan_.query.limits.max_memory) most = std::min(most, limit / 4);
   delivered_.wait(lock,
-                  [&] { return failed_ || share->chunks.empty() || undelivered_bytes_ <= most; });
+                  [&] { return failed_ || share->parcels.empty() || undelivered_bytes_ <= most; });
 }
 
 void Run::finish(SharePosition share, Count counted) {
@@ -165,7 +167,7 @@ void Run::finish(SharePosition share, Count counted) {
   if (counted > Sink::kMaxCount - patterns_) Sink::throw_uncountable();
   patterns_ += counted;
   share->done = true;
-  if (share->chunks.empty() && share != shares_.begin()) shares_.erase(share);
+  if (share->parcels.empty() && share != shares_.begin()) shares_.erase(share);
   deliver(lock);
 }
 
@@ -174,19 +176,19 @@ void Run::deliver(std::unique_lock<std::mutex>& lock) {
   if (failed_) throw Abandoned();
   if (delivering_) return;
   delivering_ = true;
-  while (!shares_.empty() && (shares_.front().done || !shares_.front().chunks.empty())) {
-    std::vector<Chunk> chunks = std::exchange(shares_.front().chunks, {});
+  while (!shares_.empty() && (shares_.front().done || !shares_.front().parcels.empty())) {
+    std::vector<Parcel> parcels = std::exchange(shares_.front().parcels, {});
     if (shares_.front().done) shares_.pop_front();
-    for (Chunk& chunk : chunks) {
-      if (visit_ == nullptr) {
-        storage_->chunks.push_back(std::move(chunk));
+    for (Parcel& parcel : parcels) {
+      if (receiver_ == nullptr) {
+        storage_->chunks.push_back(std::move(parcel.chunk));
         continue;
       }
       lock.unlock();
-      budget_.check();
-      chunk.for_each(*visit_);
-      const std::size_t bytes = std::exchange(chunk, {}).bytes();
-      budget_.refund(bytes);
+      const std::size_t bytes = parcel.bytes();
+      const std::size_t charged = parcel.chunk.bytes();
+      receiver_->take(std::move(parcel), budget_);
+      budget_.refund(charged);
       lock.lock();
       undelivered_bytes_ -= bytes;
       delivered_.notify_all();

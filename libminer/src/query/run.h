@@ -31,7 +31,7 @@ class Run {
   /// The answer's memory stays charged to the budget.
   Patterns collect(Count position, const Job& search);
   Summary count(Count position, const Job& search);
-  Summary stream(Count position, const Job& search, const std::function<void(Pattern)>& visit);
+  Summary stream(Count position, const Job& search, Receiver& receiver);
 
  private:
   friend class Sink;
@@ -58,7 +58,7 @@ class Run {
   Budget& budget_;
   std::optional<TopPatterns> top_;
   bool counting_ = false;
-  const std::function<void(Pattern)>* visit_ = nullptr;
+  Receiver* receiver_ = nullptr;
   TaskGroup* tasks_ = nullptr;
   std::chrono::steady_clock::time_point first_fork_;
 

@@ -16,6 +16,7 @@
 #include "query/budget.h"
 #include "query/chunk.h"
 #include "query/plan.h"
+#include "query/receiver.h"
 #include "query/top_patterns.h"
 
 namespace miner {
@@ -27,7 +28,7 @@ using Job = std::function<void(Sink&)>;
 /// One job's stretch of the answer.
 struct Share {
   Job waiting;  ///< The job, until a thread takes it.
-  std::vector<Chunk> chunks;
+  std::vector<Parcel> parcels;
   bool done = false;
 };
 
