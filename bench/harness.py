@@ -6,6 +6,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -44,13 +45,19 @@ class Table:
         self.row(*("---" for _ in columns))
 
     def row(self, *cells: object) -> None:
-        print("| " + " | ".join(self._text(cell) for cell in cells) + " |", flush=True)
+        print("| " + " | ".join(self.text(cell) for cell in cells) + " |", flush=True)
 
     @staticmethod
-    def _text(cell: object) -> str:
+    def text(cell: object) -> str:
         if isinstance(cell, float):
             return f"{cell:,.0f}" if cell >= 100 else f"{cell:.3g}"
         return f"{cell:,}" if isinstance(cell, int) else str(cell)
+
+
+@dataclass
+class Timing:
+    ms: float
+    patterns: int
 
 
 @dataclass
@@ -79,10 +86,11 @@ class Bench:
     def output(self, program: str, *arguments: Argument) -> str:
         return subprocess.check_output(self.command(program, arguments), text=True)
 
-    def time_miner(self, *arguments: Argument) -> float:
+    def time_miner(self, *arguments: Argument, runs: int = 5, seconds: float = 1.0) -> float:
         """Seconds for the whole process, with its output thrown away."""
         command = self.command("miner", arguments)
-        return best_of(lambda: subprocess.check_call(command, stdout=subprocess.DEVNULL))[0]
+        call = partial(subprocess.check_call, command, stdout=subprocess.DEVNULL)
+        return best_of(call, runs, seconds)[0]
 
     def time_summary(self, *arguments: Argument) -> tuple[float, int]:
         """Seconds for the whole process with --summary, and the last report's pattern count."""
@@ -95,3 +103,17 @@ class Bench:
         """The results of a Google Benchmark program, with its counters."""
         report = json.loads(self.output(program, "--benchmark_format=json", *arguments))
         return list(report["benchmarks"])
+
+    def best_of_three(
+        self, program: str, seconds: float, *arguments: Argument
+    ) -> dict[str, Timing]:
+        """For each case of a Google Benchmark program, the best of three runs of that long."""
+        options = [f"--benchmark_min_time={seconds}", "--benchmark_repetitions=3"]
+        results = self.google_benchmark(program, *options, *arguments)
+        return {
+            each["name"].removesuffix("/real_time"): Timing(
+                each["real_time"] / 1e6, int(each.get("patterns", 0))
+            )
+            for each in sorted(results, key=lambda each: -(each["real_time"] or 0))
+            if each["run_type"] == "iteration"
+        }

@@ -7,24 +7,19 @@
 #include <benchmark/benchmark.h>
 #include <miner/miner.h>
 
-#include <fstream>
-#include <iterator>
 #include <sstream>
 #include <string>
 #include <vector>
 
 #include "apps/miner/generate/quest.h"
+#include "bench/cases.h"
 
 namespace miner {
 namespace {
 
 ItemsetWindow read_window(const char* path) {
   ItemsetWindow window;
-  std::ifstream file(path);
-  for (std::string line; std::getline(file, line);) {
-    std::istringstream items(line);
-    window.push(std::vector<Item>(std::istream_iterator<Item>(items), {}));
-  }
+  for (const std::vector<Item>& record : bench::read_records(path)) window.push(record);
   return window;
 }
 
@@ -38,7 +33,7 @@ Query parse_query(const std::string& text) {
   Query query;
   std::string kind;
   std::istringstream(text) >> kind >> query.min_count >> query.top >> query.threads;
-  query.kind = kind == "all" ? Kind::all : kind == "closed" ? Kind::closed : Kind::maximal;
+  query.kind = bench::kind_named(kind);
   return query;
 }
 

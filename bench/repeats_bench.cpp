@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/cases.h"
 #include "bench/suffix_array.h"
 #include "kernels/repeats.h"
 
@@ -18,17 +19,6 @@ namespace {
 using kernels::kLineWords;
 using kernels::RepeatKernels;
 using kernels::Word;
-
-// Times `work`, and reports what it returns as the counter "patterns".
-template <class Work>
-void add(const std::string& name, Work work) {
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps it.
-  benchmark::RegisterBenchmark(name.c_str(), [work](benchmark::State& state) {
-    Count patterns = 0;
-    while (state.KeepRunning()) patterns = work();
-    state.counters["patterns"] = static_cast<double>(patterns);
-  })->UseRealTime();
-}
 
 void add_kernels() {
   static constexpr std::size_t kWords = 256;

@@ -6,22 +6,16 @@
 #include <benchmark/benchmark.h>
 #include <miner/miner.h>
 
-#include <fstream>
-#include <iterator>
-#include <sstream>
 #include <string>
 #include <vector>
+
+#include "bench/cases.h"
 
 int main(int argc, char** argv) {
   using namespace miner;
   benchmark::Initialize(&argc, argv);
   if (argc != 4) return 2;
-  std::vector<std::vector<Item>> records;
-  std::ifstream file(argv[1]);
-  for (std::string line; std::getline(file, line);) {
-    std::istringstream items(line);
-    records.emplace_back(std::istream_iterator<Item>(items), std::istream_iterator<Item>());
-  }
+  const auto records = bench::read_records(argv[1]);
   RuleQuery query;
   query.itemsets.min_count = std::stoull(argv[2]);
   query.itemsets.threads = 1;

@@ -7,17 +7,11 @@ from dataclasses import dataclass
 from itertools import chain, cycle, islice
 from pathlib import Path
 
-from harness import Bench, Table, require_equal
+from harness import Bench, Table, Timing, require_equal
 
 LARGE = 2_000_000
 SMALL = 3_000
 MILLION = 1_000_000
-
-
-@dataclass
-class Timing:
-    ms: float
-    patterns: int
 
 
 @dataclass
@@ -28,16 +22,8 @@ class Window:
 
     def time(self, min_count: int, pattern: str) -> dict[str, Timing]:
         """The best of three for each case of repeats_bench whose name matches."""
-        options = ["--benchmark_min_time=0.03", "--benchmark_repetitions=3"]
-        options.append(f"--benchmark_filter=^({pattern})/real_time")
-        results = self.bench.google_benchmark("repeats_bench", *options, self.path, min_count)
-        return {
-            each["name"].removesuffix("/real_time"): Timing(
-                each["real_time"] / 1e6, int(each.get("patterns", 0))
-            )
-            for each in sorted(results, key=lambda each: -(each["real_time"] or 0))
-            if each["run_type"] == "iteration"
-        }
+        chosen = f"--benchmark_filter=^({pattern})/real_time"
+        return self.bench.best_of_three("repeats_bench", 0.03, chosen, self.path, min_count)
 
 
 def window(bench: Bench, name: str, sequences: Iterable[Iterable[Hashable]], size: int) -> Window:
