@@ -13,13 +13,13 @@
 
 #include "cli/command_line.h"
 #include "failure.h"
-#include "input/text.h"
 #include "interrupt.h"
 #include "music/catalog.h"
-#include "output/channel.h"
-#include "output/closed.h"
-#include "output/text.h"
-#include "replay/run.h"
+#include "output/console/channel.h"
+#include "output/console/closed.h"
+#include "run/run.h"
+#include "text/scan.h"
+#include "text/spell.h"
 
 namespace miner::app {
 namespace {

@@ -105,6 +105,42 @@ def test_what_may_be_a_title_above_baskets_is_asked_about(miner):
     assert miner.jsonl(*query, stdin="a\n\n" + "a,b\n" * 30)[0]["size"] == 31
 
 
+SHOPPING = "whole milk,tea\nUHT milk,bun,tea\nbun\n"
+
+
+@pytest.mark.parametrize(
+    ("title", "baskets"),
+    [
+        ("Sales in March 2024\n", "tea,milk\ntea,bun\n"),
+        ("Export: till 4,,\n", SHOPPING * 10),
+        ("item1,item2,item3\n", SHOPPING * 10),
+        ("Shop\nSales report\n", SHOPPING * 100),
+        ("baskets\n", "1,2\n2,3\n" * 15),
+    ],
+)
+def test_a_title_right_above_baskets_is_asked_about(miner, title, baskets):
+    query = ["itemsets", miner.file("in.csv", title + baskets), "--format", "baskets", "--summary"]
+    lines = title.count("\n")
+    assert f"--skip-lines {lines} " in miner.error(1, *query)
+    assert miner.jsonl(*query, "--skip-lines", lines)[0]["size"] == baskets.count("\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Whole Milk\ntea,bun\ntea\n",
+        "saffron\n" + SHOPPING * 100,
+        "Rye bread\n" + SHOPPING * 10,
+        "Rye bread\n" + SHOPPING * 100 + "Rye bread,tea\n",
+        "Rye bread\n" + "".join(f"{SHOPPING}Cake {number}\n" for number in range(100)),
+    ],
+    ids=range(5),
+)
+def test_a_first_basket_of_rare_items_is_no_title(miner, text):
+    query = ["itemsets", miner.file("in.csv", text), "--format", "baskets", "--summary"]
+    assert miner.jsonl(*query)[0]["size"] == text.count("\n")
+
+
 def test_onehot_counts_a_row_of_false_cells(miner):
     text = ",tea,milk\n0,1,TRUE\n1,0,false\n,,\n2,yes,\n"
     lines = miner.jsonl("itemsets", "-", "--format", "onehot", *ALL, stdin=text)
@@ -271,8 +307,10 @@ def test_a_row_like_the_header_is_dropped_only_where_it_cannot_be_data(miner):
     table = ["itemsets", "-", "--format", "table"]
     assert "line 2" in miner.error(1, *table, stdin="a,b\na,b\na,b\na,c\n")
     assert "line 3" in miner.error(1, *table, stdin="a,b\na,1\na,b\n")
-    words = found(miner, "repeats", "word\nthe\nword\nthe\n", "--item", "word", "--max-length", 1)
-    assert words == {"the": 2, "word": 1}
+    assert "line 3" in miner.error(1, "repeats", "-", "--item", "page", stdin="page\nhome\n" * 2)
+    assert found(miner, "itemsets", "page\np1\n" * 2, "--item", "page") == {"p1": 2}
+    assert found(miner, "itemsets", "Word\nthe\nword\n", "--item", "word") == {"the": 1, "word": 1}
+    assert found(miner, "itemsets", "a,b\nx,1\nA,B\nx,1\n", "--item", "a") == {"x": 2}
     assert found(miner, "itemsets", "a,b\nx,1\n" * 2, "--format", "table")["a=x"] == 2
     assert found(miner, "itemsets", "a,b\nyes,no\n" * 2, "--format", "onehot") == {"a": 2}
 

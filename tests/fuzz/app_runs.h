@@ -16,7 +16,7 @@
 
 #include "cli/command_line.h"
 #include "failure.h"
-#include "replay/run.h"
+#include "run/run.h"
 
 namespace miner::app {
 

@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "failure.h"
-#include "input/text.h"
-#include "input/text_source.h"
+#include "input/source/text_source.h"
+#include "text/scan.h"
 
 namespace miner::app {
 namespace {

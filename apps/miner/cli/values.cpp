@@ -10,7 +10,7 @@
 
 #include "failure.h"
 #include "input/options.h"
-#include "input/text.h"
+#include "text/scan.h"
 
 namespace miner::app {
 namespace {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "failure.h"
-#include "output/channel.h"
-#include "output/text.h"
+#include "output/console/channel.h"
+#include "text/spell.h"
 
 namespace miner::app {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "input/batch_readers.h"
-#include "input/csv_table.h"
+#include "input/csv/table.h"
+#include "input/limits.h"
 #include "interrupt.h"
 #include "music/chords.h"
 

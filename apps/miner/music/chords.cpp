@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "input/text.h"
+#include "text/scan.h"
 
 namespace miner::app {
 namespace {

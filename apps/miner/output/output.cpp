@@ -7,12 +7,12 @@
 #include <utility>
 
 #include "failure.h"
-#include "output/channel.h"
-#include "output/line_writer.h"
-#include "output/page.h"
-#include "output/progress.h"
-#include "output/table_writer.h"
-#include "output/terminal.h"
+#include "output/console/channel.h"
+#include "output/console/progress.h"
+#include "output/console/terminal.h"
+#include "output/page/page.h"
+#include "output/writers/line_writer.h"
+#include "output/writers/table_writer.h"
 
 namespace miner::app {
 namespace {

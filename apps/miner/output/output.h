@@ -14,7 +14,7 @@
 #include <memory>
 #include <span>
 
-#include "output/closed.h"
+#include "output/console/closed.h"
 #include "output/options.h"
 #include "output/stamp.h"
 

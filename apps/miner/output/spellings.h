@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "output/channel.h"
+#include "output/console/channel.h"
 
 namespace miner::app {
 

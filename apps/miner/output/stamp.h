@@ -1,13 +1,11 @@
 #pragma once
 
-#include <chrono>
 #include <optional>
 #include <string_view>
 
-namespace miner::app {
+#include "text/spell.h"
 
-/// Written as ISO 8601 in UTC.
-using Timestamp = std::chrono::sys_time<std::chrono::microseconds>;
+namespace miner::app {
 
 /// What a report says of itself, beyond the position and size in its Summary.
 struct Stamp {

@@ -5,8 +5,8 @@
 #include <map>
 #include <vector>
 
+#include "checkpoint/codec.h"
 #include "labels/marks.h"
-#include "state/codec.h"
 
 namespace miner::app {
 

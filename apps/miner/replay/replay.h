@@ -9,12 +9,12 @@
 #include <unordered_map>
 #include <vector>
 
-#include "input/batch_readers.h"
-#include "input/unit.h"
+#include "checkpoint/codec.h"
+#include "input/batches/readers.h"
+#include "input/rows/unit.h"
 #include "replay/lane.h"
 #include "replay/options.h"
 #include "replay/reporter.h"
-#include "state/codec.h"
 
 namespace miner::app {
 

@@ -1,0 +1,156 @@
+#include "input/csv/baskets.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <unordered_map>
+
+#include "input/csv/sample.h"
+#include "text/scan.h"
+
+namespace miner::app {
+namespace {
+
+// Fewer rows say nothing about which labels are usual.
+constexpr std::size_t kLeastBaskets = 20;
+
+// Where at most one row in this many is a stranger, a first one is hardly there by chance.
+constexpr std::size_t kRowsPerStranger = 200;
+
+std::string spelled(char separator) {
+  return separator == '\t' ? "tab" : fmt::format("'{}'", separator);
+}
+
+Failure unsure_separator(const TextSource& source, char one, char other) {
+  return source.failure_at(source.text().data(),
+                           fmt::format("cells could be separated by {0} or by {1}. Say which, with "
+                                       "--separator {0} or --separator {1}.",
+                                       spelled(one), spelled(other)));
+}
+
+const Reading& likeliest_baskets(const TextSource& source, const std::vector<Reading>& readings) {
+  if (readings.size() == 1) return readings[0];
+  const auto split_rows = [](const Reading* reading) {
+    return std::count_if(reading->rows.begin(), reading->rows.end(),
+                         [](const SampleRow& row) { return row.cells.size() > 1; });
+  };
+  const char usual = source.name().find(".tsv") != std::string::npos ? '\t' : ',';
+  std::vector<const Reading*> ranked;
+  ranked.reserve(readings.size());
+  for (const Reading& reading : readings) ranked.push_back(&reading);
+  std::stable_sort(ranked.begin(), ranked.end(), [&](const Reading* left, const Reading* right) {
+    return split_rows(left) > split_rows(right);
+  });
+  const Reading* first = ranked[0];
+  const Reading* second = ranked[1];
+  if (split_rows(first) == 0) return readings[kSeparators.find(usual)];
+  if (split_rows(second) == 0 || first->separator == '\t') return *first;
+  if (first->quoted_cells != second->quoted_cells && second->separator != '\t') {
+    return first->quoted_cells > second->quoted_cells ? *first : *second;
+  }
+  // A comma with a blank after it is as likely to be part of a label.
+  const bool as_in_prose =
+      std::all_of(first->rows.begin(), first->rows.end(), [&](const auto& row) {
+        return row.cells.size() == 1 ||
+               row.text.find(std::string{first->separator, ' '}) != std::string::npos;
+      });
+  if (second->separator == '\t' && (usual == '\t' || as_in_prose)) return *second;
+  if (as_in_prose || split_rows(first) < 3 * split_rows(second)) {
+    throw unsure_separator(source, first->separator, second->separator);
+  }
+  return *first;
+}
+
+/// How the labels of some rows are written.
+struct Style {
+  enum Trait : unsigned { blank = 1, digit = 2, capital = 4, small = 8, punctuation = 16 };
+
+  static constexpr std::size_t kLongLabel = 16;
+
+  unsigned traits = 0;
+  std::size_t longest = 0;
+
+  explicit Style(Rows rows) {
+    for (const SampleRow* row : rows) {
+      for (const std::string& cell : row->cells) {
+        longest = std::max(longest, cell.size());
+        for (const char byte : cell) traits |= trait_of(byte);
+      }
+    }
+  }
+
+  static unsigned trait_of(char byte) {
+    if (is_letter(byte)) return byte < 'a' ? capital : small;
+    if (is_digit(byte)) return digit;
+    if (is_blank(byte)) return blank;
+    return byte == ':' || byte == '#' ? punctuation : 0U;
+  }
+
+  [[nodiscard]] int departures_from(const Style& usual) const {
+    return std::popcount(traits & ~usual.traits) +
+           (longest > std::max(2 * usual.longest, kLongLabel) ? 1 : 0);
+  }
+};
+
+// How many rows at the start look like a title or a header, though no empty row sets them apart.
+// They are strangers, which share no label with another row. So is a basket of rare items, and it
+// takes more: the commoner strangers are, the more the first must differ in how it is written.
+std::size_t strange_rows(Rows rows) {
+  std::unordered_map<std::string_view, const SampleRow*> only_holder;
+  for (const SampleRow* row : rows) {
+    for (const std::string& cell : row->cells) {
+      const auto [entry, added] = only_holder.try_emplace(cell, row);
+      if (entry->second != row) entry->second = nullptr;
+    }
+  }
+  const auto is_stranger = [&](const SampleRow* row) {
+    return std::all_of(row->cells.begin(), row->cells.end(), [&](const std::string& cell) {
+      return cell.empty() || only_holder[cell] == row;
+    });
+  };
+  const std::size_t leading =
+      std::find_if_not(rows.begin(), rows.end(), is_stranger) - rows.begin();
+  if (leading == 0 || leading == rows.size()) return 0;
+
+  const Rows below = rows.subspan(std::min(leading, kMostTitleRows));
+  const Style usual(below);
+  const std::size_t others = std::count_if(below.begin(), below.end(), is_stranger);
+  const bool rare = below.size() >= kLeastBaskets && others * kRowsPerStranger <= below.size();
+  const bool very_rare = (others + 1) * kRowsPerStranger <= below.size();
+  const int departures = rare ? 1 : below.size() >= kLeastBaskets ? 2 : 3;
+  const auto is_title = [&](const SampleRow* row) {
+    const Style style(Rows(&row, 1));
+    const bool as_a_heading =
+        row->filled == 1 && (style.traits & (Style::blank | Style::capital)) != 0;
+    return style.departures_from(usual) >= departures || (very_rare && as_a_heading);
+  };
+  return std::find_if_not(rows.begin(), below.begin(), is_title) - rows.begin();
+}
+
+void refuse_titles(const TextSource& source, Rows rows, std::size_t titles) {
+  if (titles == 0) return;
+  throw source.failure_at(
+      source.text().data(),
+      fmt::format("{} could be a title or a basket. Give --skip-lines {} to leave it out, or "
+                  "--skip-lines 0 to keep it.",
+                  excerpt(trim(rows[0]->text)), lines_above(source, *rows[titles])));
+}
+
+}  // namespace
+
+char find_basket_separator(TextSource& source, char separator, bool may_have_title) {
+  const std::vector<Reading> readings = read_samples(source, separator);
+  const Reading& reading = likeliest_baskets(source, readings);
+  const std::vector<const SampleRow*> rows = filled_rows(reading);
+  if (!may_have_title || rows.empty()) return reading.separator;
+  if (rows.size() >= kLeastBaskets) refuse_titles(source, rows, title_rows(rows));
+  if (!share_a_cell(Rows(rows).first(1), Rows(rows).subspan(1))) {
+    const Reading longer = read_sample(source.long_sample(), reading.separator);
+    const std::vector<const SampleRow*> more_rows = filled_rows(longer);
+    refuse_titles(source, more_rows, strange_rows(more_rows));
+  }
+  return reading.separator;
+}
+
+}  // namespace miner::app
