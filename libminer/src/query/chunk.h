@@ -55,6 +55,7 @@ class Chunk {
   /// The pattern that starts at `cell`, which moves on to the next.
   Pattern read(std::size_t& cell) const {
     const Item* const cells = cells_.get() + cell;
+    __builtin_prefetch(cells + kCellsFetchedAhead);
     const Hold hold = (cells[1] & kViewFlag) != 0 ? Hold::view : Hold::copy;
     const std::size_t length = cells[1] & ~kViewFlag;
     const Item* data = cells + 2;
@@ -79,6 +80,10 @@ class Chunk {
   static constexpr std::size_t kPointerCells = sizeof(std::uintptr_t) / sizeof(Item);
   static constexpr std::size_t kMinCells = 256;
   static constexpr std::size_t kMaxCells = 16'384;
+
+  // Each length tells where the next pattern is, so a read cannot run ahead by itself, and the
+  // cells were often written by another core (./run scaling, streamed).
+  static constexpr std::size_t kCellsFetchedAhead = 512;
 
   // Counts and lengths are below 2^31, by kMaxWindowSize.
   static constexpr Item kViewFlag = Item{1} << 31;

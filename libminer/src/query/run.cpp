@@ -79,24 +79,24 @@ Summary Run::execute(Count position, const Job& search) {
 void Run::run_with_forks(const Job& search) {
   budget_.check();
   open_jobs_ = workers_ = 1;
-  shares_.emplace_back();
+  jobs_.push_back({shares_.emplace(shares_.end())});
   if (plan_.threads == 1) {
-    work(shares_.begin(), search);
+    work(jobs_.begin(), search);
     take_waiting_jobs();
   } else {
     first_fork_ = std::chrono::steady_clock::now() + kSerialStart;
     TaskGroup::run([&](TaskGroup& tasks) {
       tasks_ = &tasks;
-      work(shares_.begin(), search);
+      work(jobs_.begin(), search);
       take_waiting_jobs();
     });
   }
   if (failure_) std::rethrow_exception(failure_);
 }
 
-void Run::work(SharePosition share, const Job& job) noexcept {
+void Run::work(JobPosition position, const Job& job) noexcept {
   try {
-    Sink sink(*this, share);
+    Sink sink(*this, position);
     if (!failed_) job(sink);
     sink.close();
   } catch (...) {
@@ -109,15 +109,15 @@ void Run::work(SharePosition share, const Job& job) noexcept {
 
 void Run::take_waiting_jobs() noexcept {
   for (std::unique_lock lock(mutex_);; lock.lock()) {
-    const auto share = std::find_if(shares_.begin(), shares_.end(),
-                                    [](const Share& each) { return each.waiting != nullptr; });
-    if (share == shares_.end() || failed_) {
+    const auto first = std::find_if(jobs_.begin(), jobs_.end(),
+                                    [](const OpenJob& each) { return each.waiting != nullptr; });
+    if (first == jobs_.end() || failed_) {
       --workers_;
       return;
     }
-    const Job job = std::exchange(share->waiting, nullptr);
+    const Job job = std::exchange(first->waiting, nullptr);
     lock.unlock();
-    work(share, job);
+    work(first, job);
   }
 }
 
@@ -134,10 +134,10 @@ std::uint64_t Run::lead() const {
   return receiver_ != nullptr && !top_ ? 2 * kStreamedBytesPerJob / sizeof(Item) : Sink::kAnyLead;
 }
 
-void Run::fork(SharePosition after, Job job) {
+void Run::fork(JobPosition after, Job job) {
   {
     const std::lock_guard lock(mutex_);
-    shares_.insert(std::next(after), Share{.waiting = std::move(job)});
+    jobs_.insert(std::next(after), {shares_.emplace(std::next(after->share)), std::move(job)});
     ++open_jobs_;
     if (workers_ >= plan_.threads) return;
     ++workers_;
@@ -162,10 +162,12 @@ void Run::submit(SharePosition share, Chunk chunk) {
                   [&] { return failed_ || share->parcels.empty() || undelivered_bytes_ <= most; });
 }
 
-void Run::finish(SharePosition share, Count counted) {
+void Run::finish(JobPosition job, Count counted) {
   std::unique_lock lock(mutex_);
   if (counted > Sink::kMaxCount - patterns_) Sink::throw_uncountable();
   patterns_ += counted;
+  const SharePosition share = job->share;
+  jobs_.erase(job);
   share->done = true;
   if (share->parcels.empty() && share != shares_.begin()) shares_.erase(share);
   deliver(lock);

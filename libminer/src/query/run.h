@@ -36,6 +36,7 @@ class Run {
  private:
   friend class Sink;
   using SharePosition = std::list<Share>::iterator;
+  using JobPosition = std::list<OpenJob>::iterator;
 
   struct Storage {
     std::vector<Chunk> chunks;
@@ -44,15 +45,15 @@ class Run {
 
   Summary execute(Count position, const Job& search);
   void run_with_forks(const Job& search);
-  void work(SharePosition share, const Job& job) noexcept;
+  void work(JobPosition position, const Job& job) noexcept;
   void take_waiting_jobs() noexcept;
   void deliver(std::unique_lock<std::mutex>& lock);
 
   bool poll(std::size_t submitted_bytes);
   [[nodiscard]] std::uint64_t lead() const;
-  void fork(SharePosition after, Job job);
+  void fork(JobPosition after, Job job);
   void submit(SharePosition share, Chunk chunk);
-  void finish(SharePosition share, Count counted);
+  void finish(JobPosition job, Count counted);
 
   const Plan& plan_;
   Budget& budget_;
@@ -68,6 +69,7 @@ class Run {
   std::mutex mutex_;  // Guards the rest.
   std::condition_variable delivered_;
   std::list<Share> shares_;
+  std::list<OpenJob> jobs_;      // In the order of their shares.
   std::vector<Job> later_jobs_;  // A stack.
   unsigned workers_ = 1;
   bool delivering_ = false;

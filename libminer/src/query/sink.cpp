@@ -8,9 +8,9 @@
 
 namespace miner {
 
-Sink::Sink(Run& run, std::list<Share>::iterator share)
+Sink::Sink(Run& run, std::list<OpenJob>::iterator job)
     : run_(run),
-      share_(share),
+      job_(job),
       plan_(run.plan_),
       budget_(run.budget_),
       top_(run.top_ ? &*run.top_ : nullptr),
@@ -27,7 +27,7 @@ void Sink::expect(Count patterns, Count items) const {
 
 bool Sink::poll() { return run_.poll(submitted_bytes_); }
 
-void Sink::fork(Job job) { run_.fork(share_, std::move(job)); }
+void Sink::fork(Job job) { run_.fork(job_, std::move(job)); }
 
 std::uint64_t Sink::lead() const { return run_.lead(); }
 
@@ -39,13 +39,13 @@ void Sink::afterwards(Job job) {
 void Sink::next_chunk(std::size_t cells) {
   const std::size_t capacity = chunk_.capacity();
   submitted_bytes_ += chunk_.bytes();
-  if (capacity != 0) run_.submit(share_, std::exchange(chunk_, {}));
+  if (capacity != 0) run_.submit(job_->share, std::exchange(chunk_, {}));
   chunk_ = Chunk::after(capacity, cells, budget_);
 }
 
 void Sink::close() {
-  if (chunk_.capacity() != 0) run_.submit(share_, std::exchange(chunk_, {}));
-  run_.finish(share_, counted_);
+  if (chunk_.capacity() != 0) run_.submit(job_->share, std::exchange(chunk_, {}));
+  run_.finish(job_, counted_);
 }
 
 void Sink::throw_uncountable() {

@@ -27,16 +27,21 @@ using Job = std::function<void(Sink&)>;
 
 /// One job's stretch of the answer.
 struct Share {
-  Job waiting;  ///< The job, until a thread takes it.
   std::vector<Parcel> parcels;
   bool done = false;
+};
+
+/// A job that has not ended.
+struct OpenJob {
+  std::list<Share>::iterator share;
+  Job waiting{};  ///< The job, until a thread takes it.
 };
 
 /// Used by one thread at a time. The search applies the plan's threshold, kind and filters; the
 /// sink applies `top` and `max_patterns`.
 class Sink {
  public:
-  Sink(Run& run, std::list<Share>::iterator share);
+  Sink(Run& run, std::list<OpenJob>::iterator job);
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
   [[nodiscard]] Budget& budget() const { return budget_; }
@@ -110,7 +115,7 @@ class Sink {
   void next_chunk(std::size_t cells);
 
   Run& run_;
-  std::list<Share>::iterator share_;
+  std::list<OpenJob>::iterator job_;
   const Plan& plan_;
   Budget& budget_;
   TopPatterns* top_;
