@@ -164,6 +164,26 @@ TEST(RepeatSearch, FindsTheSameByEveryMethodAmongLongRepeats) {
   }
 }
 
+// Each copy has a few changes, as strains of one genome have.
+TEST(RepeatSearch, FindsTheSameByEveryMethodAmongCopiesOfALongText) {
+  for (unsigned seed = 0; seed < 24; ++seed) {
+    std::mt19937 random(seed);
+    const Items text = stream_of({.alphabet = seed % 2 == 0 ? 4U : 200U}, 6000, random);
+    Items stream;
+    for (std::size_t copies = 2 + random() % 5; copies != 0; --copies) {
+      stream.insert(stream.end(), text.begin(), text.end());
+      for (std::size_t changes = random() % 4; changes != 0; --changes) {
+        stream[stream.size() - 1 - random() % text.size()] = changes == 1 ? kBoundary : text[0];
+      }
+    }
+    const Shadowed window(stream);
+    Query query{.min_count = 2 + random() % 2, .kind = kKinds[1 + seed / 2 % 2]};
+    if (seed % 3 == 0) query.max_length = 300 + random() % 3000;
+    const Answer expected = answer_of(run_by(kGraphAlone, window, query, &miner::Run::collect));
+    ASSERT_NO_FATAL_FAILURE(expect_answer(window, query, expected)) << "seed " << seed;
+  }
+}
+
 // The lists expect few distinct keys after so much of one symbol, and have to think again.
 TEST(RepeatSearch, FindsTheSameByEveryMethodWhereNoiseFollowsCalm) {
   std::mt19937 random(3);

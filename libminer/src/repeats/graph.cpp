@@ -27,9 +27,10 @@ constexpr std::size_t kListCost = 6;  // And for a position, besides its splits.
 // A surprise costs more as the graph outgrows the caches.
 constexpr std::size_t kNodesPerNanosecond = 1'024;
 
-// Any text is new at first, so the graph may fall behind by this much and as much as it has
-// symbols.
+// Any text is new at first, so the graph may fall behind by a nanosecond a symbol, within these
+// bounds. All other threads wait for it meanwhile (./run scaling).
 constexpr std::size_t kLeastGrace = 10'000;
+constexpr std::size_t kMostGrace = 2'000'000;
 
 // The longest edge that is followed between two checks of the budget.
 constexpr std::size_t kLongestMatch = 1 << 20;
@@ -86,7 +87,7 @@ class Builder {
   // Whether it has fallen behind them, and at this rate the rest would cost more than all of them.
   [[nodiscard]] bool loses_to_lists(std::size_t cost, std::size_t split_codes) const {
     const std::size_t splitting = split_codes / codes_.per_word() * kSplitCost;
-    if (cost <= kLeastGrace + size_ + splitting) return false;
+    if (cost <= std::min(kLeastGrace + size_, kMostGrace) + splitting) return false;
     return cost / at_ * (size_ - at_) > (splitting / at_ + kListCost) * size_;
   }
 

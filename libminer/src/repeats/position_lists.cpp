@@ -3,8 +3,9 @@
 // frequent at its full width are the next lists. Lists are disjoint, so threads share them freely.
 //
 // If one symbol precedes all of a list, no pattern that grows from it is closed or maximal, and it
-// is dropped. A position takes part in a bounded number of splits: patterns that outlast them are
-// found in a graph of the text that they cover.
+// is dropped. A position takes part in a bounded number of splits. Patterns that outlast them are
+// followed further while their occurrences seldom overlap, and else found in a graph of the text
+// that they cover.
 #include "repeats/position_lists.h"
 
 #include <algorithm>
@@ -27,24 +28,37 @@ constexpr std::size_t kPositionsBetweenPolls = 8'192;
 // Below this threshold there may be so many patterns that the shared copy is worth making at once.
 constexpr Count kManyPatternsBelow = 32;
 
+// Long patterns stay in lists until each position that they cover has been read this many times,
+// with a list counting as so many positions more (the repeats suite, copies of a text).
+constexpr std::size_t kMostReadings = 64;
+constexpr std::size_t kPositionsToStartAList = 8;
+
+// Bounds what is compared in vain before an occurrence turns out to part at once.
+constexpr std::size_t kLongestSkip = 512;
+
 // What a search's jobs share.
 struct Search {
   Search(std::shared_ptr<const Source> text_source, const Wanted& patterns, Budget& budget)
       : source(std::move(text_source)),
         wanted(patterns),
-        longest(kMostSplits * source->text().codes().per_word()),
         positions(source->text().size(), budget),
+        covered(budget),
         unfinished(budget),
         dropped(budget) {
-    if (!wanted.needs_counts_beyond(longest)) {
-      longest = wanted.max_length + (wanted.kind == Kind::all ? 0 : 1);
-    }
+    longest = at_most_needed(kMostSplits * source->text().codes().per_word());
+  }
+
+  [[nodiscard]] std::size_t at_most_needed(std::size_t length) const {
+    if (wanted.needs_counts_beyond(length)) return length;
+    return wanted.max_length + (wanted.kind == Kind::all ? 0 : 1);
   }
 
   std::shared_ptr<const Source> source;
   Wanted wanted;
   std::size_t longest;  // No list of this length is split.
   Buffer<Position> positions;
+  Buffer<Range> covered;  // By the patterns that outlast the first `longest`.
+  std::size_t readings_left = 0;
 
   std::mutex mutex;          // Guards the rest.
   Buffer<Range> unfinished;  // The frequent lists of length `longest`.
@@ -94,10 +108,11 @@ class Grower {
         work = 0;
         if (sink_.poll() && open_.size() > 1) fork_half();
       }
-      const List list = open_.back();
+      List list = open_.back();
       open_.pop_back();
       work += list.size();
       if (list.size() < least()) continue;
+      if (kind != Kind::all && !search_->covered.empty()) skip_shared(list);
       if (list.size() <= ShortList::kMostPositions) {
         read_short(list);
       } else {
@@ -122,6 +137,17 @@ class Grower {
     sink_.fork([search = search_, lists = Buffer<List>(open_.begin(), end, sink_.budget())](
                    Sink& sink) { Grower(search, sink).resume(lists); });
     open_.erase(open_.begin(), end);
+  }
+
+  // No pattern is closed before its occurrences part, and those of a long one seldom do.
+  void skip_shared(List& list) {
+    std::size_t shared = std::min(search_->longest - 1 - list.length, kLongestSkip);
+    const std::size_t first = positions_[list.range.begin] + list.length;
+    for (std::size_t i = list.range.begin + 1; i < list.range.end && shared != 0; ++i) {
+      shared = codes_.match(first, positions_[i] + list.length, shared);
+      pace_.step(shared / 8);
+    }
+    list.length += shared;
   }
 
   void read_short(const List& list) {
@@ -313,13 +339,50 @@ Buffer<Range> cover(const Search& search, Budget& budget) {
   }
 }
 
-void report_longer(Search& search, Sink& sink) {
+template <class Start>
+void grow(const std::shared_ptr<Search>& search, Sink& sink, Start start) {
+  if (search->wanted.kind == Kind::all) start(Grower<Kind::all>(search, sink));
+  if (search->wanted.kind == Kind::closed) start(Grower<Kind::closed>(search, sink));
+  if (search->wanted.kind == Kind::maximal) start(Grower<Kind::maximal>(search, sink));
+}
+
+// Follows the unfinished lists to twice their length, or else leaves all the rest to a graph.
+void report_longer(const std::shared_ptr<Search>& shared, Sink& sink) {
+  Search& search = *shared;
+  Budget& budget = sink.budget();
   Wanted longer = search.wanted;
   longer.min_length = std::max(longer.min_length, longer.unsettled_by(search.longest));
   if (longer.done() || search.unfinished.empty()) return;
-  const Text text(search.source->text(), cover(search, sink.budget()), sink.budget());
-  search.positions = Buffer<Position>(sink.budget());
-  search_graph(search.source, text, Effort::any, longer, sink);
+  if (search.covered.empty()) {
+    search.covered = cover(search, budget);
+    for (const auto [begin, end] : search.covered) {
+      search.readings_left += kMostReadings * (end - begin);
+    }
+  }
+
+  std::size_t readings = 0;
+  for (const auto [begin, end] : search.unfinished) {
+    readings += (end - begin + kPositionsToStartAList) * search.longest;
+  }
+  if (readings > search.readings_left) {
+    const Text text(search.source->text(), search.covered, budget);
+    search.positions = Buffer<Position>(budget);
+    search_graph(search.source, text, Effort::any, longer, sink);
+    return;
+  }
+
+  search.readings_left -= readings;
+  // Threads left them in any order.
+  sort_within_budget(search.unfinished, budget, [](Range a, Range b) { return a.begin < b.begin; });
+  Buffer<List> lists(budget);
+  lists.reserve(search.unfinished.size());
+  for (const Range range : search.unfinished) {
+    lists.push_back({range, static_cast<std::uint32_t>(search.longest)});
+  }
+  search.unfinished.clear();
+  search.longest = search.at_most_needed(2 * search.longest);
+  sink.afterwards([shared](Sink& later) { report_longer(shared, later); });
+  grow(shared, sink, [&](auto&& grower) { grower.resume(lists); });
 }
 
 }  // namespace
@@ -330,10 +393,8 @@ void search_position_lists(const std::shared_ptr<const Source>& source, const Wa
     source->spell(sink, sink.plan().threads);
   }
   const auto search = std::make_shared<Search>(source, wanted, sink.budget());
-  sink.afterwards([search](Sink& later) { report_longer(*search, later); });
-  if (wanted.kind == Kind::all) Grower<Kind::all>(search, sink).start();
-  if (wanted.kind == Kind::closed) Grower<Kind::closed>(search, sink).start();
-  if (wanted.kind == Kind::maximal) Grower<Kind::maximal>(search, sink).start();
+  sink.afterwards([search](Sink& later) { report_longer(search, later); });
+  grow(search, sink, [](auto&& grower) { grower.start(); });
 }
 
 }  // namespace miner::repeats
