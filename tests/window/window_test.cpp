@@ -89,6 +89,30 @@ TEST(Window, TakesABatchAsItTakesSingleRecords) {
   EXPECT_EQ(batched.position(), 4000);
 }
 
+TEST(Window, TakesABatchOfTimedSymbolsAsItTakesSingleOnes) {
+  for (const WindowOptions options : {WindowOptions{.span = 3}, WindowOptions{.span = 900},
+                                      WindowOptions{.size = 700, .span = 900}}) {
+    std::mt19937 random(options.span);
+    RepeatWindow single(options);
+    RepeatWindow batched(options);
+    Time now = 0;
+    for (int batch = 0; batch < 100; ++batch) {
+      Items symbols(1 + random() % 300);
+      std::vector<Time> times;
+      for (Item& symbol : symbols) {
+        times.push_back(now += random() % 500 == 0 ? 1000 : random() % 3);
+        single.push(symbol = random() % 5, now);
+      }
+      batched.push(symbols, times);
+      ASSERT_EQ(batched.save(), single.save()) << batch;
+      ASSERT_EQ(batched.count_of(Items{1, 2}), single.count_of(Items{1, 2})) << batch;
+    }
+    const std::vector<Time> going_back{now - 1, now};
+    EXPECT_THROW(batched.push(Items{1, 2}, going_back), Error);
+    EXPECT_EQ(batched.save(), single.save());
+  }
+}
+
 TEST(Window, ASnapshotStaysAsItWas) {
   ItemsetWindow window = filled(app::kQuestBaskets, 1000, 1300);
   const auto snapshot = window.snapshot();

@@ -68,7 +68,7 @@ void Ring::push_symbol(Item symbol, Time time) {
 }
 
 void Ring::push_symbols(std::span<const Item> symbols, const Time* times) {
-  if (options_.span != 0 || size_ + symbols.size() > kMaxWindowSize) {
+  if (size_ + symbols.size() > kMaxWindowSize) {
     for (std::size_t i = 0; i < symbols.size(); ++i) {
       push_symbol(symbols[i], times != nullptr ? times[i] : 0);
     }
@@ -77,7 +77,15 @@ void Ring::push_symbols(std::span<const Item> symbols, const Time* times) {
   while (!symbols.empty()) {
     const std::size_t count = std::min(symbols.size(), kWordBits - newest_size_ % kWordBits);
     prepare(count);
+    if (times != nullptr) {
+      advance(times[0]);
+      std::copy_n(times, count, newest_->times.get() + newest_size_);
+    }
     append_symbols(symbols.first(count));
+    if (times != nullptr) {
+      advance(times[count - 1]);
+      times += count;
+    }
     symbols = symbols.subspan(count);
   }
 }
@@ -147,9 +155,13 @@ void Ring::advance(Time now) {
   const auto age = [&](Time time) {
     return static_cast<std::uint64_t>(now) - static_cast<std::uint64_t>(time);
   };
-  while (size_ != 0 &&
-         age(blocks_.front()->times[oldest_offset_]) >= static_cast<std::uint64_t>(options_.span)) {
-    evict(1);
+  while (size_ != 0) {
+    const Block& oldest = *blocks_.front();
+    const std::size_t end = &oldest == newest_ ? newest_size_ : oldest.size;
+    std::size_t at = oldest_offset_;
+    while (at < end && age(oldest.times[at]) >= static_cast<std::uint64_t>(options_.span)) ++at;
+    evict(at - oldest_offset_);
+    if (at < end) return;
   }
 }
 

@@ -33,7 +33,7 @@ class Ring {
   void push_record(std::span<const Item> record, Time time);
   void push_symbol(Item symbol, Time time);
 
-  /// As push_symbol() for each. `times` is null without a span.
+  /// As push_symbol() for each. `times` ascend, and are null without a span.
   void push_symbols(std::span<const Item> symbols, const Time* times);
 
   void boundary() noexcept { ends_with_boundary_ = true; }
