@@ -83,6 +83,30 @@ std::uint32_t tally(const Band* bands, std::size_t size, std::uint32_t end, std:
   return below_skip;
 }
 
+bool covered(const Band* bands, std::size_t size, std::uint32_t begin, std::uint32_t end) {
+  for (std::size_t line = begin / kLineWords * kLineWords; line < end; line += kLineWords) {
+    Words lacking[kLineWords / kLanes];
+    for (Words& rows : lacking) rows = hn::Zero(d);
+    for (const Band* band = bands; band != bands + size; ++band) {
+      for (std::size_t i = 0; i < kLineWords / kLanes; ++i) {
+        const Words cells = hn::Load(d, band->cells + line + i * kLanes);
+        lacking[i] = hn::Or(lacking[i], hn::AndNot(cells, hn::Set(d, band->rows)));
+      }
+    }
+    Word whole = 0;
+    for (std::size_t i = 0; i < kLineWords / kLanes; ++i) {
+      std::uint8_t lanes[8];
+      hn::StoreMaskBits(d, hn::Eq(lacking[i], hn::Zero(d)), lanes);
+      whole |= Word{lanes[0]} << (i * kLanes);
+    }
+    for (; whole != 0; whole &= whole - 1) {
+      const std::size_t position = line + hwy::Num0BitsBelowLS1Bit_Nonzero64(whole);
+      if (begin <= position && position < end) return true;
+    }
+  }
+  return false;
+}
+
 // Rows are summed four at a time.
 constexpr std::size_t kRowsAtOnce = 4;
 
@@ -311,7 +335,8 @@ void sort_keys(Key* keys, std::size_t size) {
 
 const NarrowKernels& narrow_table() {
   static constexpr NarrowKernels kTable{
-      select, tally, list_rows, covered_by_rows, tally_by_rows, grow, plan_folds, fold, sort_keys};
+      select,        tally, covered,    list_rows, covered_by_rows,
+      tally_by_rows, grow,  plan_folds, fold,      sort_keys};
   return kTable;
 }
 

@@ -42,6 +42,9 @@ struct NarrowKernels {
   std::uint32_t (*tally)(const Band* bands, std::size_t size, std::uint32_t end, std::uint32_t skip,
                          Tally& tally);
 
+  /// Whether a column from `begin` up to `end` is in all selected rows.
+  bool (*covered)(const Band* bands, std::size_t size, std::uint32_t begin, std::uint32_t end);
+
   /// Writes where each row of the column at `position` starts in `rows`, and a few empty rows more.
   void (*list_rows)(const Band* bands, std::size_t size, std::uint32_t position, std::size_t stride,
                     std::uint32_t* starts);

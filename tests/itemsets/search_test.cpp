@@ -265,6 +265,47 @@ TEST(ItemsetSearch, FindsTheClosedSetsOfAFewVeryWideRecords) {
   EXPECT_TRUE(answer_of(window.mine({.min_count = 2, .kind = Kind::maximal})) == expected);
 }
 
+// Each item of a small window becomes a family of twins, which changes only the sets' lengths.
+TEST(ItemsetSearch, TreatsItemsInTheSameRecordsAsOne) {
+  constexpr Item kKindsOfItem = 9;
+  const auto with_twins = [](const Items& items) {
+    Items all;
+    for (Item twin = 0; twin < 400; ++twin) {
+      for (Item item = 0; item < kKindsOfItem; ++item) {
+        if (reference::holds(items, item) && twin <= 50 * item) all.push_back(twin * 10 + item);
+      }
+    }
+    return all;
+  };
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    std::mt19937 random(seed);
+    Records records(seed % 2 == 0 ? 12 : 200);
+    Records widened;
+    for (Items& record : records) {
+      for (Item item = 0; item < kKindsOfItem; ++item) {
+        if (random() % 3 != 0) record.push_back(item);
+      }
+      widened.push_back(with_twins(record));
+    }
+    Query query{.min_count = 1 + random() % (records.size() / 5), .kind = kKinds[1 + seed / 2 % 2]};
+    if (seed % 5 == 0) query.with = {3};
+    const std::size_t min_length = seed % 3 == 0 ? 700 : 0;
+    const std::size_t max_length = seed % 7 == 0 ? 1000 : 0;
+    Answer expected;
+    for (const auto& [items, count] : reference::itemsets(records, query)) {
+      const Items all = with_twins(items);
+      if (all.size() >= min_length && (max_length == 0 || all.size() <= max_length)) {
+        expected[all] = count;
+      }
+    }
+    query.min_length = min_length;
+    query.max_length = max_length;
+    const ItemsetWindow window = window_of(widened);
+    ASSERT_TRUE(answer_of(window.mine(query)) == expected) << "seed " << seed;
+    ASSERT_EQ(window.count(query).patterns, expected.size()) << "seed " << seed;
+  }
+}
+
 TEST(ItemsetSearch, FindsTheTopAmongEndlessTies) {
   const Patterns found = window_of({first_items(675)}).mine({.top = 2, .min_length = 10});
   Items second = first_items(10);

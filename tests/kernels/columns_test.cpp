@@ -151,6 +151,8 @@ TEST_P(Columns, BandsAndRowsGiveTheSameCounts) {
     narrow.list_rows(bands.data(), kBands, own, row_words, starts.data());
     EXPECT_TRUE(narrow.covered_by_rows(rows.data(), starts.data(), counts[own], own + 1, columns));
     EXPECT_FALSE(narrow.covered_by_rows(rows.data(), starts.data(), counts[own], 0, own));
+    EXPECT_TRUE(narrow.covered(selected.data(), selected.size(), own + 1, columns));
+    EXPECT_FALSE(narrow.covered(selected.data(), selected.size(), 0, own));
 
     for (const std::uint32_t least : {1, 4, 5, 16, 17, 23, 32}) {
       Sorted expected(columns, least, counts[own]);

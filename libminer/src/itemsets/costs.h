@@ -15,8 +15,14 @@ __extension__ using Cost = unsigned __int128;
 /// Dropping the excluded items that are no longer frequent pays with this many candidates.
 inline constexpr std::uint32_t kCandidatesToDropExcluded = 3;
 
-/// With this many items in a row or a node, a child first looks for an item with the same rows.
-inline constexpr std::uint32_t kManyItems = 1024;
+/// Among this many candidates, a narrow child first looks for an excluded item in all its rows.
+inline constexpr std::uint32_t kManyCandidates = 1024;
+
+/// Twins are looked for if the pairs in records this wide are so many for each cell of the window.
+inline constexpr std::size_t kWideRecord = 512;
+inline constexpr std::size_t kPairsToLookForTwins = 16;
+
+inline constexpr std::uint32_t kMostRowsToNarrow = 128;
 
 struct Shape {
   std::uint64_t min_count = 0;
@@ -117,9 +123,8 @@ inline bool should_keep_row_bits(const Node& node, std::uint64_t cells) {
 
 /// Whether a wide node has so few rows left that they fold into a few words.
 inline bool should_narrow(const Node& node) {
-  constexpr std::uint32_t kMostRows = 128;
   constexpr std::uint32_t kLeastCandidates = 6;
-  return node.count <= kMostRows && node.candidates >= kLeastCandidates;
+  return node.count <= kMostRowsToNarrow && node.candidates >= kLeastCandidates;
 }
 
 /// Whether to repack a wide node under which about `column_counts` columns will be counted.

@@ -31,7 +31,6 @@ bool ListForm::count(const Node& parent, std::uint32_t index, Extensions& found)
   const std::uint32_t own = parent.columns[index];
   const std::uint32_t bound = work_.kind == Kind::all ? own : work_.database.columns;
   starts_ = {parent.lists.starts + parent.lists.lists[index], parent.counts[index]};
-  if (work_.kind != Kind::all && has_later_twin(parent, index)) return false;
   flatten(bound);
   work_.effort += 4 * starts_.size() + 2 * cells_;
 
@@ -53,20 +52,6 @@ bool ListForm::count(const Node& parent, std::uint32_t index, Extensions& found)
     for (const std::uint32_t column : std::span(cell_columns_.data(), cells_)) counts[column] = 0;
   }
   return tally.perfect_size == found.perfect_size;
-}
-
-// Whether an excluded candidate has just the same rows. Most items of a very wide record do, and
-// reading that record for each of them would be quadratic. The look costs less than one such read.
-bool ListForm::has_later_twin(const Node& parent, std::uint32_t index) const {
-  const std::uint32_t width = work_.database.cells[starts_.front()];
-  if (width < kManyItems) return false;
-  for (std::uint32_t at = index + 1; at < std::min(parent.candidates, index + width); ++at) {
-    if (parent.counts[at] == starts_.size() &&
-        std::equal(starts_.begin(), starts_.end(), parent.lists.starts + parent.lists.lists[at])) {
-      return true;
-    }
-  }
-  return false;
 }
 
 void ListForm::flatten(std::uint32_t bound) {

@@ -26,7 +26,6 @@ class ListForm {
   void add_row_bits(Node& child);
 
  private:
-  [[nodiscard]] bool has_later_twin(const Node& parent, std::uint32_t index) const;
   void flatten(std::uint32_t bound);
   std::size_t find_frequent(std::uint32_t bound, std::span<const std::uint32_t> held);
   template <class Visit>

@@ -2,8 +2,6 @@
 // step costs a few vector operations across all columns at once.
 #pragma once
 
-#include <span>
-
 #include "itemsets/costs.h"
 #include "itemsets/workspace.h"
 
@@ -20,10 +18,6 @@ class NarrowForm {
 
   /// Counts the extensions of child `index`. False if an excluded item is in all its rows.
   bool count(const Node& parent, std::uint32_t index, Extensions& found) {
-    if (parent.candidates >= kManyItems && work_.kind != Kind::all &&
-        has_later_twin(parent, index)) {
-      return false;
-    }
     const auto [bands, size, by_row] = parent.narrow;
     const std::uint32_t end = work_.kind == Kind::all ? index : parent.total;
     kernels::Tally tally = work_.tally(parent.counts[index]);
@@ -37,6 +31,11 @@ class NarrowForm {
     }
     reserve(size, parent.total);
     selected_ = work_.narrow.select(bands, size, index, bands_.data());
+    if (!sums_rows && parent.candidates >= kManyCandidates &&
+        work_.narrow.covered(bands_.data(), selected_, index + 1, end)) {
+      work_.effort += size + (end - index) / 32;
+      return false;
+    }
     const std::uint32_t candidates =
         sums_rows ? work_.narrow.tally_by_rows(by_row.bits, starts_.data(), bands_.data(),
                                                selected_, end, index, tally)
@@ -86,19 +85,6 @@ class NarrowForm {
   }
 
  private:
-  // As ListForm's. Candidates with the same count stand together.
-  static bool has_later_twin(const Node& parent, std::uint32_t index) {
-    const std::span bands(parent.narrow.bands, parent.narrow.size);
-    for (std::uint32_t at = index + 1;
-         at < parent.candidates && parent.counts[at] == parent.counts[index]; ++at) {
-      const auto same = [&](const kernels::Band& band) {
-        return ((band.cells[at] ^ band.cells[index]) & band.rows) == 0;
-      };
-      if (std::all_of(bands.begin(), bands.end(), same)) return true;
-    }
-    return false;
-  }
-
   void reserve(std::size_t bands, std::size_t columns) {
     if (bands > folds_.size()) [[unlikely]] {
       bands_.resize(2 * bands);

@@ -38,11 +38,20 @@ void insert(LabelSet set, Label label, Label* __restrict out) {
 Reporter::Reporter(Workspace& work, Sink& sink)
     : work_(work),
       sink_(sink),
-      chosen_(sink.counting() ? 0 : work.database.items.size(), work.budget),
-      stem_(chosen_.size(), work.budget),
-      subset_(chosen_.size(), work.budget),
-      picks_(chosen_.size(), work.budget),
-      items_(chosen_.size(), work.budget) {}
+      chosen_(work.database.items.size(), work.budget),
+      stem_(sink.counting() ? 0 : chosen_.size(), work.budget),
+      subset_(stem_.size(), work.budget),
+      picks_(stem_.size(), work.budget),
+      items_(stem_.size(), work.budget) {}
+
+// Adds the twins of the first `chosen` of chosen_, and returns how many there then are.
+std::uint32_t Reporter::choose_twins(std::uint32_t chosen) {
+  for (std::uint32_t i = 0; i < chosen; ++i) {
+    if (const Label twin = work_.database.next_twins[chosen_[i]]) chosen_[chosen++] = twin;
+  }
+  work_.effort += 4 * std::uint64_t{chosen};
+  return chosen;
+}
 
 // Merges `set` with the first `chosen` of chosen_.
 void Reporter::join(LabelSet set, std::uint32_t chosen, Label* out) {

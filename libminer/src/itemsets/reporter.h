@@ -12,11 +12,16 @@ class Reporter {
  public:
   Reporter(Workspace& work, Sink& sink);
 
-  /// `set` with `size` more items, of which `label_at(i)` gives each.
+  /// `set` with `size` more items, of which `label_at(i)` gives each, and with their twins.
   template <class LabelAt>
   LabelSet joined(LabelSet set, std::uint32_t size, LabelAt label_at) {
-    if (sink_.counting() || size == 0) return {set.labels, set.size + size};
+    const bool has_twins = work_.database.later_twins != 0;
+    if (size == 0 || (sink_.counting() && !has_twins)) return {set.labels, set.size + size};
     for (std::uint32_t i = 0; i < size; ++i) chosen_[i] = label_at(i);
+    if (has_twins) [[unlikely]] {
+      size = choose_twins(size);
+      if (sink_.counting()) return {set.labels, set.size + size};
+    }
     Label* const labels = work_.arena.take<Label>(set.size + size);
     join(set, size, labels);
     return {labels, set.size + size};
@@ -41,6 +46,7 @@ class Reporter {
   }
 
  private:
+  std::uint32_t choose_twins(std::uint32_t chosen);
   void join(LabelSet set, std::uint32_t chosen, Label* out);
   bool emit(LabelSet set, std::uint32_t count);
   void report_subsets_by_size(LabelSet required, LabelSet optional, std::uint32_t count);

@@ -11,6 +11,7 @@
 #include "itemsets/costs.h"
 #include "itemsets/locate.h"
 #include "itemsets/merged_records.h"
+#include "itemsets/twins.h"
 #include "kernels/threshold.h"
 #include "parallel/tasks.h"
 
@@ -50,7 +51,8 @@ class RootBuilder {
     const auto min_count = static_cast<std::uint32_t>(sink.floor());
     find_items(min_count, !sink.counting());
     if (root_.candidates == 0) return root_;
-    if (cheapest_form(shape(min_count), false) == Form::wide) {
+    // The search narrows a wide root of few rows.
+    if (cheapest_form(shape(min_count), snapshot_.size <= kMostRowsToNarrow) != Form::lists) {
       unroll_bit_sequences();
     } else if (!merge_records(shape(min_count))) {
       list_rows();
@@ -127,6 +129,7 @@ class RootBuilder {
       });
     }
 
+    const Buffer<std::uint8_t> is_later_twin = link_twins(by_label);
     Label* const required = arena_.take<Label>(by_label.size());
     Label* const optional = arena_.take<Label>(by_label.size());
     root_.required = {required, 0};
@@ -137,7 +140,8 @@ class RootBuilder {
     for (Label label = 0; label < by_label.size(); ++label) {
       const Item item = database_.items[label] = snapshot_.items[by_label[label]];
       if (counts_[by_label[label]] != root_.count) {
-        keys.push_back(kernels::make_key(label, counts_[by_label[label]]));
+        if (is_later_twin[label] == 0)
+          keys.push_back(kernels::make_key(label, counts_[by_label[label]]));
       } else if (plan_.query.kind != Kind::all ||
                  std::binary_search(plan_.with.begin(), plan_.with.end(), item)) {
         required[root_.required.size++] = label;
@@ -160,14 +164,46 @@ class RootBuilder {
     root_.labels = labels;
   }
 
+  [[nodiscard]] bool has_wide_records(std::size_t frequent_items) const {
+    if (frequent_items < kWideRecord) return false;
+    Cost pairs = 0;
+    std::size_t cells = 0;
+    for_each_row(snapshot_.segments, [&](std::span<const Slot> record) {
+      const std::size_t width = std::min(record.size(), frequent_items);
+      cells += record.size();
+      if (width >= kWideRecord) pairs += width * width;
+    });
+    return pairs >= kPairsToLookForTwins * cells;
+  }
+
+  // Returns a 1 for each label that an earlier one stands for.
+  Buffer<std::uint8_t> link_twins(std::span<const Slot> by_label) {
+    Buffer<std::uint8_t> is_later(by_label.size(), 0, budget_);
+    if (plan_.query.kind == Kind::all || !has_wide_records(by_label.size())) return is_later;
+    TwinFinder finder(counts_.size(), budget_);
+    for_each_row(snapshot_.segments, [&](std::span<const Slot> record) { finder.add(record); });
+    Buffer<Label> earliest(counts_.size() + 1, 0, budget_);  // By group.
+    database_.next_twins.resize(by_label.size());
+    for (Label label = by_label.size(); label-- > 0;) {
+      const Label next = std::exchange(earliest[finder.group_of(by_label[label])], label);
+      database_.next_twins[label] = next;
+      if (next == 0) continue;
+      is_later[next] = 1;
+      ++database_.later_twins;
+    }
+    return is_later;
+  }
+
   [[nodiscard]] Shape shape(std::uint32_t min_count) const {
     // Bit-sequences span the whole window, while lists hold just the selected records.
     const std::uint64_t scanned = cells_ * snapshot_.size / root_.count;
-    return {.min_count = min_count,
-            .rows = snapshot_.size,
-            .candidates = root_.candidates,
-            .candidate_cells = cells_,
-            .scanned_cells = plan_.query.kind == Kind::all ? scanned / 2 : scanned};
+    return {
+        .min_count = min_count,
+        .rows = snapshot_.size,
+        .candidates = root_.candidates,
+        .candidate_cells = cells_,
+        .candidate_words = std::min(cells_, root_.candidates * kernels::words_for(snapshot_.size)),
+        .scanned_cells = plan_.query.kind == Kind::all ? scanned / 2 : scanned};
   }
 
   void unroll_bit_sequences() {

@@ -130,7 +130,8 @@ class Walk {
     if (!count_extensions(parent, index, found)) return false;
     add_items(parent, index, found, child);
 
-    const std::size_t longest = child.required.size + child.optional.size + found.candidates;
+    const std::size_t longest =
+        child.required.size + child.optional.size + found.candidates + work_.database.later_twins;
     if (longest < plan_.min_length || child.required.size > plan_.max_length) return false;
     if (found.candidates == 0 || child.required.size == plan_.max_length) {
       const bool extends =

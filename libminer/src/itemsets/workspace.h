@@ -13,9 +13,15 @@ namespace miner::itemsets {
 
 /// What all jobs of one search read.
 struct Database {
-  explicit Database(Budget& budget) : items(budget), cells(budget), arena(budget) {}
+  explicit Database(Budget& budget)
+      : items(budget), next_twins(budget), cells(budget), arena(budget) {}
 
   Buffer<Item> items;  ///< By label.
+
+  /// By label, the next of its twins (see twins.h), or 0. Only the first has a column. Empty unless
+  /// they were looked for.
+  Buffer<Label> next_twins;
+  std::size_t later_twins = 0;
 
   /// The number of the root's columns. Column 0 is the most frequent item.
   std::uint32_t columns = 0;
