@@ -28,8 +28,10 @@ void TopPatterns::guess_floor(Count first, Count likely) {
 
 bool TopPatterns::start_again() {
   if (kept_.size() >= plan_.query.top || guess_ <= plan_.min_count) return false;
-  const Count lower = std::min(lower_guess(), guess_ - 1);
-  floor_ = guess_ = std::max({lower, likely_ < guess_ ? likely_ : 0, plan_.min_count});
+  Count lower = std::max(std::min(lower_guess(), guess_ - 1), likely_ < guess_ ? likely_ : 0);
+  if (next_ != 0 && next_ < guess_) lower = next_;
+  floor_ = guess_ = std::max(lower, plan_.min_count);
+  least_fall_ *= least_fall_;  // Near misses must not go on.
   kept_.clear();
   repack();
   return true;
@@ -42,7 +44,6 @@ Count TopPatterns::lower_guess() {
   constexpr std::size_t kEnoughForASlope = 8;
   constexpr double kLongestStep = 200;  // In patterns, as a factor.
   constexpr double kMargin = 2;
-  constexpr double kLeastFall = 0.97;
   constexpr double kMostFall = 0.1;
   if (kept_.size() < kEnoughForASlope) return guess_ / 3;
   const auto quarter = kept_.begin() + static_cast<std::ptrdiff_t>(kept_.size() / 4);
@@ -54,7 +55,7 @@ Count TopPatterns::lower_guess() {
   const double step =
       needed < kLongestStep ? needed * kMargin : std::min(needed / 32, kLongestStep);
   const double fall = std::pow(fall_per_fourfold, std::log2(step) / 2);
-  return static_cast<Count>(guess * std::clamp(fall, kMostFall, kLeastFall));
+  return static_cast<Count>(guess * std::max(std::min(fall, least_fall_), kMostFall));
 }
 
 void TopPatterns::keep_best() {

@@ -26,8 +26,9 @@ class TopPatterns {
   /// False if the pattern, and so any of lower rank, cannot be among them.
   bool offer(Pattern pattern, Chunk::Hold hold);
 
-  /// See Sink::guess_floor.
+  /// See Sink::guess_floor and Sink::guess_next.
   void guess_floor(Count first, Count likely);
+  void guess_next(Count floor) { next_ = floor; }
 
   /// After a search. True if a guess left too few, and a lower one is set for the next search.
   bool start_again();
@@ -36,6 +37,8 @@ class TopPatterns {
   std::vector<Chunk> finish();
 
  private:
+  static constexpr double kFirstLeastFall = 0.97;
+
   Count lower_guess();
   void keep_best();
   void repack();
@@ -46,6 +49,8 @@ class TopPatterns {
   std::atomic<Count> floor_;
   Count guess_ = 0;
   Count likely_ = 0;
+  Count next_ = 0;
+  double least_fall_ = kFirstLeastFall;
 
   std::mutex mutex_;
   Buffer<Pattern> kept_;

@@ -190,7 +190,6 @@ class BitLevels {
 
   void report(std::uint32_t at, std::size_t size) {
     const Node& node = nodes_[at];
-    if (node.count > wanted_.max_count) return;
     if (wanted_.kind == Kind::closed && node.best_extension == node.count) return;
     if (wanted_.kind == Kind::maximal && node.best_extension != 0) return;
     if (sink_.counting() && alphabet_.with.empty()) return sink_.add_count(1);

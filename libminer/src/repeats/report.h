@@ -40,7 +40,7 @@ class Report {
     pace_.step();
     shortest = std::max({shortest, wanted_.min_length, source_.shortest_from(start)});
     longest = std::min(longest, wanted_.max_length);
-    if (shortest > longest || count > wanted_.max_count) return;
+    if (shortest > longest) return;
     if (sink_.counting()) return sink_.add_count(longest - shortest + 1);
     while (put(start, shortest, count) && shortest++ < longest) pace_.step();
   }

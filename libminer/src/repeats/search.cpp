@@ -23,13 +23,9 @@ namespace {
 // (repeats_bench).
 constexpr Count kTopMargin = 2;
 constexpr Count kClosedTopMargin = 16;
+
+// For this few it first tries the symbols whose bit-sequences the ring keeps, which is cheap.
 constexpr Count kFewPatterns = 100;
-
-// For a few patterns it first tries the symbols whose bit-sequences the ring keeps, which is cheap.
-constexpr Count kFirstBandOneIn = 32;
-
-// A band that follows a failed guess is lower by this factor.
-constexpr Count kBandWidth = 4;
 
 // Whether patterns or sequences are so short that position lists take a split or two, however much
 // the text repeats. They then beat the graph, which has one thread.
@@ -75,40 +71,24 @@ Count guess_threshold(const Snapshot& snapshot, const Plan& plan, Budget& budget
   return std::max<Count>(guess, 2);
 }
 
-// For `top`: takes counts in bands, highest first, until the sink has enough. Once the symbols have
-// to be read, the sink's rising floor does better, so the next band takes all that repeat.
-void search_band(const Snapshot& snapshot, Wanted wanted, Count guess, Methods methods,
-                 Sink& sink) {
-  const Count least = wanted.min_count = std::max(wanted.min_count, sink.plan().min_count);
-  const auto read_symbols = std::make_shared<bool>(false);
-  sink.afterwards([=, &snapshot](Sink& later) {
-    if (later.floor() >= least) return;
-    Wanted lower = wanted;
-    lower.max_count = least - 1;
-    lower.min_count = least == 2 ? 1 : std::max<Count>(*read_symbols ? 0 : least / kBandWidth, 2);
-    if (least > guess) lower.min_count = guess;
-    search_band(snapshot, lower, guess, methods, later);
-  });
-  *read_symbols = search(snapshot, wanted, methods, sink);
-}
-
 }  // namespace
 
 void search_by(Methods methods, const Snapshot& snapshot, Sink& sink) {
   const Plan& plan = sink.plan();
   Wanted wanted{.kind = plan.query.kind,
                 .min_count = plan.min_count,
-                .max_count = snapshot.size,
                 .min_length = std::max(plan.min_length, plan.with.size()),
                 .max_length = std::min(plan.max_length, snapshot.size)};
   if (wanted.done()) return;
-  if (plan.query.top != 0 && wanted.kind != Kind::maximal) {
-    const Count guess = guess_threshold(snapshot, plan, sink.budget());
+  const bool guesses = plan.query.top != 0 && wanted.kind != Kind::maximal;
+  if (guesses) {
+    const Count likely = guess_threshold(snapshot, plan, sink.budget());
     const bool few = plan.query.top <= kFewPatterns && plan.with.empty();
-    wanted.min_count = std::max<Count>(guess, few ? snapshot.size / kFirstBandOneIn : 0);
-    return search_band(snapshot, wanted, guess, methods, sink);
+    sink.guess_floor(std::max<Count>(likely, few ? snapshot.size / kDenseOneIn : 0), likely);
+    wanted.min_count = sink.floor();
   }
-  search(snapshot, wanted, methods, sink);
+  // Once the symbols have to be read, the sink's rising floor does better than another guess.
+  if (search(snapshot, wanted, methods, sink) && guesses) sink.guess_next(2);
 }
 
 }  // namespace repeats

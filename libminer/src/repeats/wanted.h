@@ -23,7 +23,6 @@ struct Wanted {
 
   Kind kind = Kind::all;
   Count min_count = 1;
-  Count max_count = 0;
   std::size_t min_length = 1;
   std::size_t max_length = 0;
 };
