@@ -81,6 +81,36 @@ TEST(LongStreams, SparseRecordsAreTrackedOnEveryTarget) {
   }
 }
 
+// A cell for every pair of the 6,000 frequent items would take 72 MB.
+TEST(LongStreams, MemoryFollowsThePairsThatOccurAmongManyFrequentItems) {
+  for (const Kind kind : kKinds) {
+    Dice dice(10);
+    ItemsetWindow window({.size = 12'000});
+    const Query query{.min_count = 2, .kind = kind, .limits = {.max_memory = 24 << 20}};
+    const auto push = [&](Count step) {
+      const auto item = static_cast<Item>(step / 8 + dice.below(4000));
+      window.push({item, 10'000 + item + dice.below(2), 50'000 + dice.below(3)});
+    };
+    EXPECT_EQ(replay(window, query, Strategy::incremental, 30'000, push), 1);
+  }
+}
+
+// The budget leaves no room for a large triangle, and each passing hub is paired with more items
+// than a small one seats.
+TEST(LongStreams, SetsWithoutSeatsComeAndGoAtEveryLength) {
+  for (const Kind kind : kKinds) {
+    Dice dice(11);
+    ItemsetWindow window({.size = 200});
+    const Query query{.min_count = 3, .kind = kind, .limits = {.max_memory = 1 << 20}};
+    const auto push = [&](Count step) {
+      const Item item = dice.below(100);
+      const auto hub = static_cast<Item>(1000 + step / 300 * 2);
+      window.push({item, item + dice.below(2), dice.below(100), hub, hub + dice.below(2)});
+    };
+    EXPECT_EQ(replay(window, query, Strategy::incremental, 10'000, push), 1);
+  }
+}
+
 TEST(LongStreams, AFractionFollowsATimeWindowThatSwellsAndShrinks) {
   for (const Kind kind : kKinds) {
     Dice dice(3);

@@ -194,7 +194,7 @@ void Follower::build_tree() {
     tracker_ = make_repeat_tracker(plan_, budget_, meter_);
   } else {
     const bool threshold_may_fall = window_.options().span != 0 && plan_.query.min_support != 0;
-    tracker_ = make_itemset_tracker(plan_, budget_, meter_, threshold_may_fall);
+    tracker_ = make_tree_tracker(plan_, budget_, meter_, threshold_may_fall);
   }
   fetch(true);
   tracker_->slide(slide_, false);

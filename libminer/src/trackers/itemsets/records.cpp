@@ -8,13 +8,16 @@ namespace {
 using kernels::kWordBits;
 using kernels::Word;
 
-// Following an item's links costs about as much, for each record, as this many bits of a pair of
-// bit-sequences do (standing suite, itemsets).
-constexpr std::size_t kBitsPerLink = 4096;
+// A record in a list takes about as long as this many bits of a bit-sequence. Past the first few
+// kilobytes, an item needs a record for far fewer, to bound the memory (standing suite, many
+// items).
+constexpr std::size_t kBitsPerHolder = 2048;
+constexpr std::size_t kStoredBitsPerHolder = 256;
+constexpr std::size_t kFreeBits = 32'768;
 constexpr std::size_t kWordsPerStep = 32;
 
-// Up to here, counting each slot's rank beats a sort, whose branches cannot be predicted.
-constexpr std::size_t kMaxRankedWidth = 32;
+// A look into one record takes about as long as passing this many in a list.
+constexpr std::size_t kHoldersPerLook = 16;
 
 constexpr std::size_t kMinSpare = 1024;
 
@@ -32,87 +35,145 @@ std::span<const TrackedRecords::Occurrence> TrackedRecords::push(std::span<const
   if (starts_.size() == starts_.capacity() || starts_.back() + length > occurrences_.size()) {
     make_room(length);
   }
-  if (unsorted_.size() < length) unsorted_.resize(length);
-  const std::span slots(unsorted_.data(), length);
-  for (std::size_t i = 0; i < length; ++i) slots[i] = table_.intern(items[i]);
-  const bool sorted = length > kMaxRankedWidth;
-  if (sorted) {
-    std::sort(slots.begin(), slots.end(), [&](Slot a, Slot b) { return meter_.spend(1), a < b; });
+  const std::span record(occurrences_.data() + starts_.back(), length);
+  for (std::size_t i = 0; i < length; ++i) record[i].slot = table_.intern(items[i]);
+  if (length > kMaxScannedWidth) {
+    std::sort(record.begin(), record.end(),
+              [&](Occurrence a, Occurrence b) { return meter_.spend(1), a.slot < b.slot; });
   }
 
-  Occurrence* const out = occurrences_.data() + starts_.back();
   const auto number = static_cast<std::uint32_t>(first_number_ + size());
-  const std::size_t bit = bit_of(size());
-  for (std::size_t i = 0; i < length; ++i) {
-    std::uint32_t rank = sorted ? i : 0;
-    if (!sorted) {
-      for (const Slot other : slots) rank += other < slots[i] ? 1 : 0;
-    }
-    Entry& entry = entries_[slots[i]];
-    out[rank] = {slots[i], std::exchange(entry.newest, number)};
+  const std::size_t bit = bit_of(number);
+  for (Occurrence& occurrence : record) {
+    Entry& entry = entries_[occurrence.slot];
+    occurrence.previous = std::exchange(entry.newest, number);
     ++entry.count;
-    flip(entry, bit);
+    if (entry.index == kNoIndex) continue;
+    Index& index = indexes_[entry.index];
+    flip(index, bit);
+    Buffer<std::uint32_t>& holders = index.holders;
+    if (holders.empty()) continue;
+    if (holders.size() >= 2 * std::size_t{entry.count}) {
+      holders.erase(holders.begin(), holders.end() - (entry.count - 1));
+    }
+    holders.push_back(number);
   }
   starts_.push_back(starts_.back() + length);
-  return {out, length};
+  return record;
 }
 
 void TrackedRecords::pop() {
   meter_.spend(1 + oldest().size());
   for (const Occurrence& occurrence : oldest()) {
     Entry& entry = entries_[occurrence.slot];
-    flip(entry, first_bit_);
-    if ((--entry.count | entry.node) == 0) table_.release(occurrence.slot);
+    if (entry.index != kNoIndex) flip(indexes_[entry.index], first_bit_);
+    if ((--entry.count | entry.node) != 0) continue;
+    drop_index(entry);
+    table_.release(occurrence.slot);
   }
+  first_bit_ = bit_of(first_number_ + 1);
   ++first_;
   ++first_number_;
-  first_bit_ = bit_of(1);
 }
 
 void TrackedRecords::unpin(Slot slot) {
   Entry& entry = entries_[slot];
   entry.node = 0;
-  if (entry.column != kNoColumn) {
-    columns_[entry.column] = Buffer<Word>(budget_);
-    free_columns_.push_back(std::exchange(entry.column, kNoColumn));
-  }
+  drop_index(entry);
   if (entry.count == 0) table_.release(slot);
 }
 
-std::uint32_t TrackedRecords::count(std::span<const Slot> slots) {
-  const Slot rarest = *std::min_element(slots.begin(), slots.end(), [&](Slot a, Slot b) {
-    return entries_[a].count < entries_[b].count;
-  });
-  if (entries_[rarest].count * kBitsPerLink < column_bits_) {
-    std::uint32_t count = 0;
-    for_each_holder(rarest, [&](std::span<const Occurrence> holder, std::size_t /*index*/) {
-      const auto held = [&](Slot slot) { return find(holder, slot) != nullptr; };
-      count += std::all_of(slots.begin(), slots.end(), held) ? 1 : 0;
-    });
-    return count;
+std::uint32_t TrackedRecords::count(std::span<Slot> slots) {
+  const auto rarer = [&](Slot a, Slot b) { return entries_[a].count < entries_[b].count; };
+  if (!deserves_column(*std::min_element(slots.begin(), slots.end(), rarer))) {
+    std::sort(slots.begin(), slots.end(), rarer);
+    std::span<const std::uint32_t> common = holders(slots[0]);
+    if (common_.size() < common.size()) grow_metered(common_, common.size(), meter_);
+    for (const Slot slot : slots.subspan(1)) common = keep_holders(common, slot);
+    return static_cast<std::uint32_t>(common.size());
   }
   operands_.clear();
-  for (const Slot slot : slots) operands_.push_back(column_of(slot));
-  const std::size_t words = column_bits_ / kWordBits;
-  meter_.spend(slots.size() * (2 + words / kWordsPerStep));
-  return static_cast<std::uint32_t>(count_intersection_(operands_, words));
+  for (const Slot slot : slots) operands_.push_back(column(slot));
+  meter_.spend(slots.size() * (2 + column_words() / kWordsPerStep));
+  return static_cast<std::uint32_t>(count_intersection_(operands_, column_words()));
 }
 
-const Word* TrackedRecords::column_of(Slot slot) {
-  Entry& entry = entries_[slot];
-  if (entry.column == kNoColumn) {
-    if (free_columns_.empty()) {
-      free_columns_.push_back(columns_.size());
-      columns_.emplace_back(budget_);
+bool TrackedRecords::deserves_column(Slot slot) const {
+  const std::size_t count = entries_[slot].count;
+  return column_bits_ <= std::min(count * kBitsPerHolder, count * kStoredBitsPerHolder + kFreeBits);
+}
+
+// Writes to `common_` those of `numbers` whose records hold the item.
+std::span<const std::uint32_t> TrackedRecords::keep_holders(std::span<const std::uint32_t> numbers,
+                                                            Slot slot) {
+  std::uint32_t* kept = common_.data();
+  meter_.spend(8 + numbers.size());
+  if (deserves_column(slot)) {
+    const Word* const bits = column(slot);
+    for (const std::uint32_t number : numbers) {
+      const std::size_t bit = bit_of(number);
+      *kept = number;
+      kept += bits[bit / kWordBits] >> (bit % kWordBits) & 1;
     }
-    entry.column = free_columns_.back();
-    free_columns_.pop_back();
-    grow_metered(columns_[entry.column], column_bits_ / kWordBits, meter_);
-    for_each_holder(slot, [&](std::span<const Occurrence> /*holder*/, std::size_t index) {
-      flip(entry, bit_of(index));
-    });
+  } else if (numbers.size() * kHoldersPerLook < entries_[slot].count) {
+    for (const std::uint32_t number : numbers) {
+      *kept = number;
+      kept += find(record(number), slot) != nullptr ? 1 : 0;
+    }
+  } else {
+    const std::span<const std::uint32_t> others = holders(slot);
+    meter_.spend(others.size());
+    for (std::size_t i = 0, j = 0; i < numbers.size() && j < others.size();) {
+      const auto lead = static_cast<std::int32_t>(numbers[i] - others[j]);
+      if (lead == 0) *kept++ = others[j];
+      i += lead <= 0 ? 1 : 0;
+      j += lead >= 0 ? 1 : 0;
+    }
   }
-  return columns_[entry.column].data();
+  return {common_.data(), kept};
+}
+
+std::span<const std::uint32_t> TrackedRecords::holders(Slot slot) {
+  Buffer<std::uint32_t>& holders = index_of(slot).holders;
+  const std::size_t count = entries_[slot].count;
+  if (holders.empty()) {
+    grow_metered(holders, count, meter_);
+    for_each_holder(slot, [at = holders.end()](std::uint32_t number) mutable { *--at = number; });
+  }
+  return std::span(holders).last(count);
+}
+
+const Word* TrackedRecords::column(Slot slot) {
+  Index& index = index_of(slot);
+  if (index.column.empty()) {
+    grow_metered(index.column, column_words(), meter_);
+    const auto mark = [&](std::uint32_t number) { flip(index, bit_of(number)); };
+    if (index.holders.empty()) {
+      for_each_holder(slot, mark);
+    } else {
+      std::ranges::for_each(holders(slot), mark);
+    }
+  }
+  return index.column.data();
+}
+
+TrackedRecords::Index& TrackedRecords::index_of(Slot slot) {
+  Entry& entry = entries_[slot];
+  if (entry.index == kNoIndex) {
+    if (free_indexes_.empty()) {
+      free_indexes_.push_back(indexes_.size());
+      indexes_.push_back({Buffer<Word>(budget_), Buffer<std::uint32_t>(budget_)});
+    }
+    entry.index = free_indexes_.back();
+    free_indexes_.pop_back();
+  }
+  return indexes_[entry.index];
+}
+
+void TrackedRecords::drop_index(Entry& entry) {
+  if (entry.index == kNoIndex) return;
+  indexes_[entry.index] = {Buffer<Word>(budget_), Buffer<std::uint32_t>(budget_)};
+  free_indexes_.push_back(std::exchange(entry.index, kNoIndex));
 }
 
 // They are made again when they are next counted.
@@ -120,10 +181,10 @@ void TrackedRecords::lengthen_columns(std::size_t records) {
   const std::size_t bits = std::max(records, column_bits_ + column_bits_ / 2);
   column_bits_ = kernels::round_up_to_line(kernels::words_for(bits)) * kWordBits;
   first_bit_ = 0;
-  columns_.clear();
-  free_columns_.clear();
-  meter_.spend(entries_.size() / 4);
-  for (Entry& entry : entries_) entry.column = kNoColumn;
+  for (Index& index : indexes_) {
+    meter_.spend(4);
+    index.column = Buffer<Word>(budget_);
+  }
 }
 
 void TrackedRecords::reserve_slots(std::size_t more) {
@@ -138,7 +199,7 @@ void TrackedRecords::make_room(std::size_t length) {
   const std::size_t records = size();
   const std::size_t shift = starts_[first_];
   for (std::size_t i = 0; i < records && first_ != 0; ++i) {
-    const auto moving = record(first_ + i);
+    const auto moving = record_at(first_ + i);
     meter_.spend(1 + moving.size() / 8);
     starts_[i] = starts_[first_ + i] - shift;
     if (shift != 0) std::copy(moving.begin(), moving.end(), occurrences_.data() + starts_[i]);

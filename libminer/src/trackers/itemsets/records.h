@@ -1,11 +1,13 @@
-// The itemset tracker's own copy of the window, indexed to count any itemset.
+// An itemset tracker's own copy of the window, indexed to count any itemset.
 //
-// Each occurrence of an item links to the one before. An item that is not rare also gets a circular
-// bit-sequence when it is first counted, and a slide then flips one bit of it.
+// Each occurrence of an item links to the one before. When an item is first counted, it gets a
+// circular bit-sequence or, if it is rare, a list of its records. A slide then flips one bit of the
+// one, or adds one number to the other. So memory follows the occurrences.
 #pragma once
 
 #include <miner/types.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -19,7 +21,6 @@ namespace miner {
 
 class TrackedRecords {
  public:
-  /// A record holds these by ascending slot.
   struct Occurrence {
     Slot slot;
     std::uint32_t previous;  ///< The number of the last record before that has the item.
@@ -29,7 +30,7 @@ class TrackedRecords {
     std::uint32_t count = 0;
     std::uint32_t node = 0;    ///< The tracker's. While it is not 0, the item keeps its slot.
     std::uint32_t newest = 0;  ///< Records are numbered modulo 2^32.
-    std::uint32_t column = kNoColumn;
+    std::uint32_t index = kNoIndex;
   };
 
   TrackedRecords(kernels::Target target, Budget& budget, Meter& meter);
@@ -44,28 +45,39 @@ class TrackedRecords {
   /// Adds a record of distinct items. The result lasts until the next push.
   std::span<const Occurrence> push(std::span<const Item> items);
 
-  [[nodiscard]] std::span<const Occurrence> oldest() const { return record(first_); }
+  [[nodiscard]] std::span<const Occurrence> oldest() const { return record_at(first_); }
   void pop();
 
   /// The tracker has no more use for the item.
   void unpin(Slot slot);
 
-  /// How many records hold all of two or more items.
-  std::uint32_t count(std::span<const Slot> slots);
+  /// How many records hold all of two or more items, which it reorders.
+  std::uint32_t count(std::span<Slot> slots);
 
-  /// Calls `visit(std::span<const Occurrence>, index)` for each record that holds the item, newest
-  /// first. The oldest record has index 0.
+  /// Calls `visit(number)` for each record that holds the item, newest first.
   template <class Visit>
   void for_each_holder(Slot slot, Visit visit) const {
     std::uint32_t number = entries_[slot].newest;
     for (std::uint32_t left = entries_[slot].count; left != 0; --left) {
-      const std::uint32_t index = number - first_number_;
-      const auto holder = record(first_ + index);
+      const auto holder = record(number);
       meter_.spend(4 + holder.size() / 2);
-      visit(holder, index);
+      visit(number);
       number = find(holder, slot)->previous;
     }
   }
+
+  /// The numbers of those records, oldest first. They last until the next push.
+  std::span<const std::uint32_t> holders(Slot slot);
+
+  /// The item's bit-sequence, of column_words().
+  const kernels::Word* column(Slot slot);
+  [[nodiscard]] std::size_t column_words() const { return column_bits_ / kernels::kWordBits; }
+
+  [[nodiscard]] std::span<const Occurrence> record(std::uint32_t number) const {
+    return record_at(first_ + (number - first_number_));
+  }
+
+  [[nodiscard]] std::uint32_t newest_number() const { return first_number_ + size() - 1; }
 
   [[nodiscard]] Entry& operator[](Slot slot) { return entries_[slot]; }
   [[nodiscard]] Item item(Slot slot) const { return table_.items()[slot]; }
@@ -74,36 +86,46 @@ class TrackedRecords {
   [[nodiscard]] std::size_t occurrences() const { return starts_.back() - starts_[first_]; }
 
  private:
-  static constexpr std::uint32_t kNoColumn = ~std::uint32_t{0};
+  static constexpr std::uint32_t kNoIndex = ~std::uint32_t{0};
 
-  [[nodiscard]] std::span<const Occurrence> record(std::size_t at) const {
+  // Each is empty until it is needed.
+  struct Index {
+    Buffer<kernels::Word> column;
+    Buffer<std::uint32_t> holders;  // After some that have left.
+  };
+
+  [[nodiscard]] std::span<const Occurrence> record_at(std::size_t at) const {
     return {occurrences_.data() + starts_[at], occurrences_.data() + starts_[at + 1]};
   }
 
+  // A record wider than this is kept by ascending slot.
+  static constexpr std::size_t kMaxScannedWidth = 32;
+
   // Null if the record lacks the item.
   static const Occurrence* find(std::span<const Occurrence> record, Slot slot) {
-    const Occurrence* at = record.data();
-    for (std::size_t length = record.size(); length > 1; length -= length / 2) {
-      at += at[length / 2].slot <= slot ? length / 2 : 0;
-    }
-    return at->slot == slot ? at : nullptr;
+    const auto at = record.size() > kMaxScannedWidth
+                        ? std::ranges::lower_bound(record, slot, {}, &Occurrence::slot)
+                        : std::ranges::find(record, slot, &Occurrence::slot);
+    return at != record.end() && at->slot == slot ? &*at : nullptr;
   }
 
-  [[nodiscard]] std::size_t bit_of(std::size_t index) const {
-    const std::size_t bit = first_bit_ + index;
+  [[nodiscard]] std::size_t bit_of(std::uint32_t number) const {
+    const std::size_t bit = first_bit_ + (number - first_number_);
     return bit < column_bits_ ? bit : bit - column_bits_;
   }
 
-  void flip(const Entry& entry, std::size_t bit) {
-    if (entry.column == kNoColumn) return;
-    columns_[entry.column][bit / kernels::kWordBits] ^= kernels::Word{1}
-                                                        << (bit % kernels::kWordBits);
+  static void flip(Index& index, std::size_t bit) {
+    if (index.column.empty()) return;
+    index.column[bit / kernels::kWordBits] ^= kernels::Word{1} << (bit % kernels::kWordBits);
   }
 
   void make_room(std::size_t length);
   void reserve_slots(std::size_t more);
   void lengthen_columns(std::size_t records);
-  const kernels::Word* column_of(Slot slot);
+  Index& index_of(Slot slot);
+  void drop_index(Entry& entry);
+  [[nodiscard]] bool deserves_column(Slot slot) const;
+  std::span<const std::uint32_t> keep_holders(std::span<const std::uint32_t> numbers, Slot slot);
 
   Budget& budget_;
   Meter& meter_;
@@ -119,12 +141,12 @@ class TrackedRecords {
   std::size_t first_ = 0;
   std::uint32_t first_number_ = 0;
 
-  Buffer<Buffer<kernels::Word>> columns_{budget_};
-  Buffer<std::uint32_t> free_columns_{budget_};
+  Buffer<Index> indexes_{budget_};
+  Buffer<std::uint32_t> free_indexes_{budget_};
   std::size_t column_bits_ = 0;
   std::size_t first_bit_ = 0;  // Of the oldest record.
 
-  Buffer<Slot> unsorted_{budget_};
+  Buffer<std::uint32_t> common_{budget_};
   Buffer<const kernels::Word*> operands_{budget_};
 };
 

@@ -2,78 +2,44 @@
 // the frequent sets and their border.
 //
 // A record that enters or leaves visits the tracked sets that it holds, and changes their counts.
-// Two tracked sets that differ in their last item alone share a cell, which stands for their union.
-// It names the union's node or, on the border, a number of records that must still enter with the
-// union before it can be frequent. Only when that runs out is it counted, on the bit-sequences.
+// The cell of two siblings names their union's node or, on the border, a number of records that
+// must still enter with the union before it can be frequent. Only when that runs out is it counted.
 //
-// Invariant: every set with a count of `admit_` or more is tracked, and so is every subset of a
-// tracked set. So one of k items comes with 2^k others, and none has more than kMaxLength.
-// Cost: for each record, its tracked subsets and their border. Memory also grows with the square of
-// the number of frequent items.
+// Invariant: every set with a count of `admit_` or more is tracked.
+// Cost: for each record, its tracked subsets and their border.
 #include "trackers/itemsets/tree_tracker.h"
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <limits>
 #include <utility>
 
 #include "trackers/itemsets/records.h"
-#include "trackers/itemsets/triangles.h"
+#include "trackers/itemsets/set_tree.h"
 
 namespace miner {
 namespace {
 
-using NodeId = std::uint32_t;
-using LinkId = std::uint32_t;
+using NodeId = SetTree::NodeId;
+using Cell = SetTree::Cell;
+using Node = SetTree::Node;
+using Joint = SetTree::Joint;
 using Occurrence = TrackedRecords::Occurrence;
 
-// A node's id with kTracked, or a distance from the threshold, where 0 is "unknown".
-using Cell = Triangles::Cell;
-constexpr Cell kTracked = Cell{1} << 31;
-
-constexpr NodeId kRoot = 0;
-constexpr LinkId kNoLink = 0;
-constexpr std::size_t kMaxLength = 31;
-constexpr std::int32_t kNoMargin = std::numeric_limits<std::int32_t>::max();
+constexpr Cell kTracked = SetTree::kTracked;
+constexpr NodeId kRoot = SetTree::kRoot;
+constexpr std::size_t kMaxLength = SetTree::kMaxLength;
 
 // Pairs visited between two looks at the meter.
 constexpr std::size_t kPairsPerStride = 4096;
 
-// What a visit reads.
-struct Node {
-  Triangles::Handle triangle = 0;  // Over its children's seats.
-  std::uint32_t count = 0;
-  std::uint32_t seat = 0;  // Among its parent's children.
+// Pairs whose cells are asked of memory together, before any is read (standing suite, many items).
+constexpr std::size_t kPairsPerFetch = 64;
 
-  // Above 0: at most its count less that of any tracked superset. Only a record that leaves can
-  // narrow that gap, and only by one. Below 0: it is not closed, because all its records hold the
-  // item in slot ~guard. Only a record that enters without that item can change this.
-  std::int32_t guard = kNoMargin;
-};
+// Up to here, counting each item's rank beats a sort, whose branches cannot be predicted.
+constexpr std::size_t kMaxRankedWidth = 32;
 
-// What changing the tree reads.
-struct Joint {
-  Triangles::Seating seating;
-  Slot slot = 0;               // Of its last item.
-  LinkId subsets = kNoLink;    // The first of `length`; the i-th is to the set without item i.
-  LinkId supersets = kNoLink;  // Not kept for Kind::all.
-  std::uint8_t length = 0;     // 0 for the root and for a free node.
-  bool frequent = false;
-  bool selected = false;  // By the filters.
-  bool touched = false;
-  bool qualified = false;
-};
-
-// Joins a set to a subset with one item less, in that subset's list of supersets.
-struct Link {
-  NodeId subset;
-  NodeId superset;
-  LinkId next;
-  LinkId previous;
-};
-
-// A tracked set that the visiting record holds. Siblings are listed together, by ascending slot.
+// A tracked set that the visiting record holds. Siblings are listed together, in the items' order.
 struct Member {
   NodeId node;
   NodeId family;
@@ -87,9 +53,9 @@ struct Elder {
   std::uint32_t to_sibling;  // From a pair's number to the sibling's index, modulo 2^32.
 };
 
-class ItemsetTracker final : public Tracker {
+class TreeTracker final : public Tracker {
  public:
-  ItemsetTracker(const Plan& plan, Budget& budget, Meter& meter, bool threshold_may_fall)
+  TreeTracker(const Plan& plan, Budget& budget, Meter& meter, bool threshold_may_fall)
       : Tracker(plan, budget, meter), threshold_may_fall_(threshold_may_fall) {}
 
   [[nodiscard]] bool can_follow(const Slide& slide) const override {
@@ -118,20 +84,8 @@ class ItemsetTracker final : public Tracker {
   [[nodiscard]] std::size_t occurrences() const override { return records_.occurrences(); }
 
  private:
-  [[nodiscard]] NodeId subset(NodeId id, std::size_t without) const {
-    return links_[joints_[id].subsets + without].subset;
-  }
-
-  [[nodiscard]] NodeId parent(NodeId id) const { return subset(id, joints_[id].length - 1); }
-
-  // Of the union of two children of `family`.
-  [[nodiscard]] Cell& cell(NodeId family, NodeId a, NodeId b) {
-    const std::size_t index = Triangles::index(nodes_[a].seat, nodes_[b].seat);
-    return triangles_.cells(nodes_[family].triangle)[index];
-  }
-
   void touch(NodeId id) {
-    if (!std::exchange(joints_[id].touched, true)) touched_.push_back(id);
+    if (!std::exchange(tree_.joint(id).touched, true)) touched_.push_back(id);
   }
 
   void apply_threshold(Count min_count) {
@@ -142,12 +96,13 @@ class ItemsetTracker final : public Tracker {
       admit_ = static_cast<std::uint32_t>(std::min(admit, kMaxWindowSize + 1));
       // Else a set at the threshold would be made and dropped over and over.
       keep_ = admit_ - admit_ / 8;
+      tree_.set_first_distance(admit_);
     }
-    for (NodeId id = kRoot + 1; id < nodes_.size(); ++id) {
+    for (NodeId id = kRoot + 1; id < tree_.size(); ++id) {
       meter_.spend(1);
-      const std::uint32_t count = nodes_[id].count;
-      if (joints_[id].length == 0) continue;
-      if (joints_[id].frequent != (count >= min_count_) || count < keep_) touch(id);
+      const std::uint32_t count = tree_[id].count;
+      if (tree_.joint(id).length == 0) continue;
+      if (tree_.joint(id).frequent != (count >= min_count_) || count < keep_) touch(id);
     }
   }
 
@@ -183,12 +138,7 @@ class ItemsetTracker final : public Tracker {
   // mispredicted branches would otherwise take most of the time.
   template <bool kEntering, bool kClosed>
   void visit(std::span<const Occurrence> record) {
-    if (members_.size() < record.size()) grow_metered(members_, record.size(), meter_);
-    std::size_t members = 0;
-    for (const Occurrence& occurrence : record) {
-      members_[members] = {records_[occurrence.slot].node, kRoot};
-      members += members_[members].node != kRoot ? 1 : 0;
-    }
+    std::size_t members = list_items(record);
     for (std::size_t length = 1; members != 0; ++length) {
       const std::size_t pairs = count_members<kEntering, kClosed>(members);
       if (pairs == 0) break;
@@ -197,9 +147,35 @@ class ItemsetTracker final : public Tracker {
         break;
       }
       if (pairs >= starts_.size()) make_room_for_pairs(members, pairs);
-      members = visit_pairs<kEntering>(pairs);
+      if (children_.size() < pairs) grow_metered(children_, pairs, meter_);
+      members =
+          tree_.crowded() ? visit_sparse_pairs<kEntering>(pairs) : visit_pairs<kEntering>(pairs);
       std::swap(members_, children_);
     }
+  }
+
+  // Lists the record's tracked items as `members_`, by descending id. Those admitted last are
+  // mostly the rarest, and with them first in each set, families are small.
+  std::size_t list_items(std::span<const Occurrence> record) {
+    if (item_nodes_.size() < record.size()) grow_metered(item_nodes_, record.size(), meter_);
+    if (members_.size() < record.size()) grow_metered(members_, record.size(), meter_);
+    NodeId* next = item_nodes_.data();
+    for (const Occurrence& occurrence : record) {
+      *next = records_[occurrence.slot].node;
+      next += *next != kRoot ? 1 : 0;
+    }
+    const std::span ids(item_nodes_.data(), next);
+    if (ids.size() > kMaxRankedWidth) {
+      std::sort(ids.begin(), ids.end(), [&](NodeId a, NodeId b) { return meter_.spend(1), a > b; });
+      for (std::size_t i = 0; i < ids.size(); ++i) members_[i] = {ids[i], kRoot};
+      return ids.size();
+    }
+    for (const NodeId id : ids) {
+      std::uint32_t rank = 0;
+      for (const NodeId other : ids) rank += other > id ? 1 : 0;
+      members_[rank] = {id, kRoot};
+    }
+    return ids.size();
   }
 
   // Also lists the elders and marks where their pairs start. Returns the number of pairs.
@@ -210,7 +186,7 @@ class ItemsetTracker final : public Tracker {
       grow_metered(elders_, members + 1, meter_);
       grow_metered(seats_, members + 1, meter_);
     }
-    Node* const nodes = nodes_.data();
+    Node* const nodes = &tree_[kRoot];
     const Member* const listed = members_.data();
     const std::uint8_t* const lacks = lacks_.data();
     std::uint32_t* const seats = seats_.data();
@@ -241,8 +217,7 @@ class ItemsetTracker final : public Tracker {
       seats[i] = node.seat;
       siblings = (siblings + 1) & -std::size_t{family == last_family};
       last_family = family;
-      *elder = {triangles_.cells(nodes[family].triangle), id, node.seat,
-                static_cast<std::uint32_t>(i + 1 - pairs)};
+      *elder = {tree_.triangle(family), id, node.seat, static_cast<std::uint32_t>(i + 1 - pairs)};
       starts[std::min(pairs, last_start)] = 1;
       elder += siblings != 0 ? 1 : 0;
       pairs += siblings;
@@ -263,7 +238,6 @@ class ItemsetTracker final : public Tracker {
   // Lists the tracked unions of sibling members as `children_`, and returns their number.
   template <bool kEntering>
   std::size_t visit_pairs(std::size_t pairs) {
-    if (children_.size() < pairs) grow_metered(children_, pairs, meter_);
     const std::uint32_t* const seats = seats_.data();
     std::uint32_t* const starts = starts_.data();
     Member* child = children_.data();
@@ -277,14 +251,7 @@ class ItemsetTracker final : public Tracker {
         const std::uint32_t sibling = elder->to_sibling + pair;
         Cell* const at = elder->cells + Triangles::index(elder->seat, seats[sibling]);
         Cell shared = *at;
-        if constexpr (kEntering) {
-          if (shared <= 1) [[unlikely]] {
-            shared = examine(members_[sibling].family, elder->node, members_[sibling].node);
-          } else {
-            shared -= 1 - (shared >> 31);
-          }
-          *at = shared;
-        }
+        if constexpr (kEntering) *at = shared = advance(shared, elder->node, sibling);
         *child = {shared - kTracked, elder->node};
         child += shared >> 31;
       }
@@ -292,39 +259,88 @@ class ItemsetTracker final : public Tracker {
     return child - children_.data();
   }
 
+  // The same, where some members may have no seat.
+  template <bool kEntering>
+  std::size_t visit_sparse_pairs(std::size_t pairs) {
+    struct Fetched {
+      Cell* at;  // Null if it is in the pair table.
+      NodeId elder;
+      std::uint32_t sibling;
+    };
+    std::array<Fetched, kPairsPerFetch> fetched;
+    Member* child = children_.data();
+    const Elder* elder = elders_.data();
+    starts_[0] = 0;
+    for (std::size_t pair = 0; pair < pairs;) {
+      const std::span batch(fetched.data(), std::min(pairs - pair, kPairsPerFetch));
+      meter_.spend(2 * batch.size());
+      for (Fetched& next : batch) {
+        elder += std::exchange(starts_[pair], 0);
+        const std::uint32_t sibling = elder->to_sibling + pair++;
+        next = {nullptr, elder->node, sibling};
+        if (SetTree::both_seated(elder->seat, seats_[sibling])) {
+          next.at = elder->cells + Triangles::index(elder->seat, seats_[sibling]);
+          __builtin_prefetch(next.at);
+        } else {
+          tree_.prefetch_sparse_cell(elder->node, members_[sibling].node);
+        }
+      }
+      for (const auto [at, a, sibling] : batch) {
+        const auto [b, family] = members_[sibling];
+        Cell shared = at != nullptr ? *at : tree_.sparse_cell(family, a, b);
+        if constexpr (kEntering) {
+          shared = advance(shared, a, sibling);
+          at != nullptr ? void(*at = shared) : tree_.set_sparse_cell(a, b, shared);
+        }
+        *child = {shared - kTracked, a};
+        child += shared >> 31;
+      }
+    }
+    return child - children_.data();
+  }
+
+  // What a cell becomes when a record enters with its union.
+  [[gnu::always_inline]] Cell advance(Cell cell, NodeId elder, std::uint32_t sibling) {
+    if (cell <= 1) [[unlikely]] {
+      return examine(members_[sibling].family, elder, members_[sibling].node);
+    }
+    return cell - 1 + (cell >> 31);
+  }
+
   // The cell of the union of siblings `a` and `b`, which the entering record may have made
   // frequent. A node is left for the visit to count the record in.
   [[gnu::noinline]] Cell examine(NodeId family, NodeId a, NodeId b) {
-    const std::size_t length = joints_[family].length + 2;
+    const std::size_t length = tree_.joint(family).length + 2;
     meter_.spend(2 * length);
     std::array<NodeId, kMaxLength + 1> subsets;
     subsets[length - 1] = a;
     subsets[length - 2] = b;
-    std::uint32_t least = std::min(nodes_[a].count, nodes_[b].count);
+    std::uint32_t least = std::min(tree_[a].count, tree_[b].count);
     for (std::size_t i = 0; i + 2 < length && least >= admit_; ++i) {
-      const Cell below = cell(subset(family, i), subset(a, i), subset(b, i));
+      const Cell below =
+          tree_.cell(tree_.subset(family, i), tree_.subset(a, i), tree_.subset(b, i));
       if (below < kTracked) return below;
       subsets[i] = below - kTracked;
-      least = std::min(least, nodes_[subsets[i]].count);
+      least = std::min(least, tree_[subsets[i]].count);
     }
     if (least < admit_) return admit_ - least;
 
     std::array<Slot, kMaxLength + 1> slots;
-    slots[0] = joints_[b].slot;
-    for (NodeId id = a, i = 1; id != kRoot; id = parent(id)) slots[i++] = joints_[id].slot;
+    const Slot added = slots[0] = tree_.joint(b).slot;
+    tree_.write_slots(a, slots.data() + 1);
     const std::uint32_t count = records_.count({slots.data(), length});
     if (count < admit_) return admit_ - count;
-    return add_node({subsets.data(), length}, slots[0], count) + kTracked;
+    return add_node({subsets.data(), length}, added, count) + kTracked;
   }
 
   // Its few records give the exact distance of each of its pairs, which saves counting them all.
   void admit_item(Slot slot) {
     const NodeId id = add_node(std::array{kRoot}, slot, records_[slot].count);
-    records_.for_each_holder(slot, [&](std::span<const Occurrence> holder, std::size_t index) {
-      if (index + 1 == records_.size()) return;
-      for (const Occurrence& occurrence : holder) {
+    records_.for_each_holder(slot, [&](std::uint32_t number) {
+      if (number == records_.newest_number()) return;
+      for (const Occurrence& occurrence : records_.record(number)) {
         const NodeId other = records_[occurrence.slot].node;
-        if (other != kRoot) --cell(kRoot, id, other);
+        if (other != kRoot) tree_.set_cell(kRoot, id, other, tree_.cell(kRoot, id, other) - 1);
       }
     });
     records_[slot].node = id;
@@ -333,149 +349,95 @@ class ItemsetTracker final : public Tracker {
   // `count` has the entering record in it.
   NodeId add_node(std::span<const NodeId> subsets, Slot slot, std::uint32_t count) {
     const std::size_t length = subsets.size();
-    meter_.spend(16 + 4 * length);
-    const NodeId id = allocate(length);
-    const NodeId family = subsets.back();
-    const std::uint32_t seat = triangles_.take_seat(
-        nodes_[family].triangle, joints_[family].seating, family == kRoot ? admit_ : 0);
-    nodes_[id] = {.count = count - 1, .seat = seat};
-    Joint& joint = joints_[id];
-    joint = {.slot = slot, .subsets = joint.subsets, .length = static_cast<std::uint8_t>(length)};
+    const NodeId id = tree_.add(subsets, slot, count - 1);
     touch(id);
-    for (LinkId i = 0; i < length; ++i) {
-      const LinkId link = joint.subsets + i;
-      links_[link] = {subsets[i], id, kNoLink, kNoLink};
-      if (kind_ == Kind::all || length == 1) continue;
-      links_[link].next = std::exchange(joints_[subsets[i]].supersets, link);
-      links_[links_[link].next].previous = link;
-      Node& part = nodes_[subsets[i]];
-      if (kind_ != Kind::closed || part.guard < 0) continue;
+    for (std::size_t i = 0; i < length && length > 1 && kind_ == Kind::closed; ++i) {
+      Node& part = tree_[subsets[i]];
+      if (part.guard < 0) continue;
       part.guard = std::min(part.guard, static_cast<std::int32_t>(part.count - count));
       if (part.guard == 0) touch(subsets[i]);
     }
-    joint.selected = plan_.admits_length(length);
-    if (joint.selected && !plan_.with.empty()) {
+    bool selected = plan_.admits_length(length);
+    if (selected && !plan_.with.empty()) {
       std::array<Item, kMaxLength> items;
-      write_items(id, items.data());
-      joint.selected = holds_required({items.data(), length});
+      write_items(id, {items.data(), length});
+      selected = holds_required({items.data(), length});
     }
+    tree_.joint(id).selected = selected;
     return id;
-  }
-
-  // A free node keeps its links, so it is reused at the same length.
-  NodeId allocate(std::size_t length) {
-    if (free_[length] != kRoot) return std::exchange(free_[length], nodes_[free_[length]].seat);
-    const std::size_t id = nodes_.size();
-    if (links_.size() + length >= kTracked) throw Overrun();
-    grow_metered(nodes_, id + 1, meter_);
-    grow_metered(joints_, id + 1, meter_);
-    joints_[id].subsets = static_cast<LinkId>(links_.size());
-    grow_metered(links_, links_.size() + length, meter_);
-    return static_cast<NodeId>(id);
   }
 
   void drop_rare() {
     std::sort(dropping_.begin(), dropping_.end(), [&](NodeId a, NodeId b) {
-      return meter_.spend(1), joints_[a].length > joints_[b].length;
+      return meter_.spend(1), tree_.joint(a).length > tree_.joint(b).length;
     });
-    for (const NodeId id : dropping_) drop(id);
-    dropping_.clear();
-  }
-
-  // Its supersets have gone.
-  void drop(NodeId id) {
-    Node& node = nodes_[id];
-    Joint& joint = joints_[id];
-    const NodeId family = parent(id);
-    meter_.spend(16 + 4 * joint.length);
-    if (family == kRoot) {
-      records_.unpin(joint.slot);
-    } else {
-      cell(parent(family), family, subset(id, joint.length - 2)) = admit_ - node.count;
-      for (LinkId i = 0; i < joint.length && kind_ != Kind::all; ++i) {
-        const Link& link = links_[joint.subsets + i];
-        links_[link.next].previous = link.previous;
-        (link.previous == kNoLink ? joints_[link.subset].supersets : links_[link.previous].next) =
-            link.next;
-      }
+    for (const NodeId id : dropping_) {
+      if (tree_.joint(id).length == 1) records_.unpin(tree_.joint(id).slot);
+      tree_.drop(id, admit_ - tree_[id].count);
     }
-    triangles_.give_up_seat(nodes_[family].triangle, joints_[family].seating, node.seat);
-    triangles_.release(node.triangle, joint.seating);
-    node.seat = std::exchange(free_[joint.length], id);
-    joint.length = 0;
+    dropping_.clear();
   }
 
   void judge_touched() {
     for (std::size_t i = 0; i < touched_.size(); ++i) {
       const NodeId id = touched_[i];
-      Node& node = nodes_[id];
-      Joint& joint = joints_[id];
+      Node& node = tree_[id];
+      Joint& joint = tree_.joint(id);
       meter_.spend(4);
       if (joint.frequent != (node.count >= min_count_)) {
         joint.frequent = !joint.frequent;
         if (kind_ == Kind::maximal && joint.length > 1) {
           for (std::size_t without = 0; without < joint.length; ++without) {
-            touch(subset(id, without));
+            touch(tree_.subset(id, without));
           }
         }
       }
       if (node.count < keep_) dropping_.push_back(id);
-      node.guard = kNoMargin;
+      node.guard = SetTree::kNoMargin;
       if (joint.qualified == (joint.frequent && joint.selected && is_of_kind(id))) continue;
       joint.qualified = !joint.qualified;
       joint.qualified ? qualify(id, joint.length) : disqualify(id);
     }
-    for (const NodeId id : touched_) joints_[id].touched = false;
+    for (const NodeId id : touched_) tree_.joint(id).touched = false;
     touched_.clear();
   }
 
   // Also sets the guard.
   bool is_of_kind(NodeId id) {
-    Node& node = nodes_[id];
-    const Count enough = kind_ == Kind::closed ? node.count : min_count_;
-    std::uint32_t most = 0;
-    for (LinkId at = joints_[id].supersets; at != kNoLink; at = links_[at].next) {
-      meter_.spend(2);
-      most = std::max(most, nodes_[links_[at].superset].count);
-      if (most < enough) continue;
-      if (kind_ == Kind::closed) node.guard = ~static_cast<std::int32_t>(added_slot(at));
-      return false;
-    }
-    if (kind_ == Kind::closed) node.guard = static_cast<std::int32_t>(node.count - most);
-    return true;
+    if (kind_ == Kind::all) return true;
+    if (kind_ == Kind::maximal) return tree_.rival(id, min_count_).count < min_count_;
+    Node& node = tree_[id];
+    const SetTree::Rival rival = tree_.rival(id, node.count);
+    const bool closed = rival.count < node.count;
+    node.guard = static_cast<std::int32_t>(closed ? node.count - rival.count
+                                                  : ~tree_.added_slot(rival.link));
+    return closed;
   }
 
-  // Of the item that a link's superset has and its subset lacks.
-  [[nodiscard]] Slot added_slot(LinkId link) const {
-    NodeId id = links_[link].superset;
-    const std::size_t index = link - joints_[id].subsets;
-    while (joints_[id].length > index + 1) id = parent(id);
-    return joints_[id].slot;
-  }
-
-  void write_items(NodeId id, Item* items) const {
-    for (; id != kRoot; id = parent(id)) *items++ = records_.item(joints_[id].slot);
+  void write_items(NodeId id, std::span<Item> items) const {
+    tree_.write_slots(id, items.data());
+    for (Item& item : items) item = records_.item(item);
   }
 
   std::span<const Item> spell(std::span<const Id> ids, Buffer<Pattern>& out,
                               Buffer<Item>& room) override {
     std::size_t total = 0;
-    for (const NodeId id : ids) total += joints_[id].length;
+    for (const NodeId id : ids) total += tree_.joint(id).length;
     if (room.size() < total) grow_metered(room, total, meter_);
     Item* next = room.data();
     for (const NodeId id : ids) {
-      const std::span items(next, joints_[id].length);
+      const std::span items(next, tree_.joint(id).length);
       meter_.spend(4 * items.size());
-      write_items(id, next);
+      write_items(id, items);
       next += items.size();
       std::sort(items.begin(), items.end(), [&](Item a, Item b) { return plan_.before(a, b); });
-      out.push_back({items, nodes_[id].count});
+      out.push_back({items, tree_[id].count});
     }
     return {room.data(), total};
   }
 
   void write_counts(std::span<const Id> ids, std::uint32_t* out) const override {
-    for (const NodeId id : ids) *out++ = nodes_[id].count;
+    for (const NodeId id : ids) *out++ = tree_[id].count;
   }
 
   const Kind kind_ = plan_.query.kind;
@@ -486,15 +448,12 @@ class ItemsetTracker final : public Tracker {
   std::uint32_t keep_ = 0;   // And dropped below this.
 
   TrackedRecords records_{plan_.target, budget_, meter_};
-  Buffer<Node> nodes_{1, Node{}, budget_};
-  Buffer<Joint> joints_{1, Joint{}, budget_};
-  Buffer<Link> links_{1, Link{}, budget_};
-  Triangles triangles_{budget_, meter_};
-  std::array<NodeId, kMaxLength + 1> free_{};  // By length; each names the next in its `seat`.
+  SetTree tree_{records_, plan_.query, budget_, meter_};
 
   // For a visit.
   Buffer<Item> present_{budget_};
   Buffer<std::uint8_t> lacks_{1, 0, budget_};  // After a 0, by slot: 0 if the record has the item.
+  Buffer<NodeId> item_nodes_{budget_};
   Buffer<Member> members_{budget_};
   Buffer<Member> children_{budget_};
   Buffer<std::uint32_t> seats_{budget_};  // Of `members_`.
@@ -507,9 +466,9 @@ class ItemsetTracker final : public Tracker {
 
 }  // namespace
 
-std::unique_ptr<Tracker> make_itemset_tracker(const Plan& plan, Budget& budget, Meter& meter,
-                                              bool threshold_may_fall) {
-  return std::make_unique<ItemsetTracker>(plan, budget, meter, threshold_may_fall);
+std::unique_ptr<Tracker> make_tree_tracker(const Plan& plan, Budget& budget, Meter& meter,
+                                           bool threshold_may_fall) {
+  return std::make_unique<TreeTracker>(plan, budget, meter, threshold_may_fall);
 }
 
 }  // namespace miner

@@ -1,6 +1,7 @@
-// The itemset tracker's cells: for each set, a triangle with one cell for each pair of its
-// children. A child has a seat, which is its row and its column. Small triangles share pages, and a
-// large one has a page to itself.
+// Dense storage for the set tree's cells: for each set, a triangle with one cell for each pair of
+// its seated children. A child's seat is its row and its column. Small triangles share pages, and a
+// large one has a page to itself. The large ones have a fixed amount of memory between them, so a
+// child may get no seat.
 #pragma once
 
 #include <algorithm>
@@ -19,12 +20,21 @@ class Triangles {
   using Cell = std::uint32_t;
   using Handle = std::uint32_t;  ///< A page and an offset in it; 0 for no triangle.
 
+  static constexpr std::uint32_t kNoSeat = ~std::uint32_t{0};
+
   struct Seating {
-    std::uint32_t seats = 0;
+    std::uint16_t seats = 0;
+    bool turned_away = false;           ///< Whether a child has ever got no seat.
     std::uint32_t free_seat = kNoSeat;  ///< Each names the next in its cell on the diagonal.
   };
 
-  Triangles(Budget& budget, Meter& meter) : budget_(budget), meter_(meter) {
+  /// `max_memory` is the query's, or 0.
+  Triangles(std::size_t max_memory, Budget& budget, Meter& meter)
+      : budget_(budget),
+        meter_(meter),
+        spare_large_cells_(max_memory == 0
+                               ? kMostLargeCells
+                               : std::min(kMostLargeCells, max_memory / kMemoryPerLargeCell)) {
     pages_.emplace_back(budget);
   }
 
@@ -39,25 +49,28 @@ class Triangles {
     return high * (high + 1) / 2 + (a + b - high);
   }
 
-  /// The seat's cells are set to `initial`.
+  /// The seat's cells are set to `initial`. May be kNoSeat.
   std::uint32_t take_seat(Handle& triangle, Seating& seating, Cell initial) {
     std::uint32_t seat = seating.free_seat;
     if (seat == kNoSeat) {
-      if (triangle == 0 || seating.seats == kSeats[size_for(seating.seats)]) {
-        enlarge(triangle, seating);
+      const bool full = triangle == 0 || seating.seats == kSeats[size_for(seating.seats)];
+      if (full && !enlarge(triangle, seating)) {
+        seating.turned_away = true;
+        return kNoSeat;
       }
       seat = seating.seats++;
     } else {
       seating.free_seat = cells(triangle)[index(seat, seat)];
     }
-    meter_.spend(2 * seating.seats);
+    meter_.spend(std::size_t{2} * seating.seats);
     Cell* const all = cells(triangle);
     for (std::uint32_t other = 0; other < seating.seats; ++other) all[index(seat, other)] = initial;
     return seat;
   }
 
   void give_up_seat(Handle triangle, Seating& seating, std::uint32_t seat) {
-    cells(triangle)[index(seat, seat)] = std::exchange(seating.free_seat, seat);
+    if (seat != kNoSeat)
+      cells(triangle)[index(seat, seat)] = std::exchange(seating.free_seat, seat);
   }
 
   void release(Handle triangle, const Seating& seating) {
@@ -66,21 +79,25 @@ class Triangles {
     if (index(kSeats[size], 0) <= kMostSharedCells) {
       *cells(triangle) = std::exchange(free_[size], triangle);
     } else {
+      spare_large_cells_ += index(kSeats[size], 0);
       pages_[triangle / kPageCells] = Buffer<Cell>(budget_);
       free_pages_.push_back(triangle / kPageCells);
     }
   }
 
  private:
-  static constexpr std::uint32_t kNoSeat = ~std::uint32_t{0};
   static constexpr std::size_t kPageCells = 4096;
   static constexpr std::size_t kMostSharedCells = kPageCells / 4;
   static constexpr std::size_t kMaxPages = (std::size_t{1} << 32) / kPageCells;
 
-  // The seats of each size of triangle. Each has about twice the cells of the last, and the
-  // largest fewer than 2^32.
+  // Past this, a pair table is as fast (standing suite, sparse and many items).
+  static constexpr std::size_t kMostLargeCells = std::size_t{1} << 22;
+  static constexpr std::size_t kMemoryPerLargeCell = 32 * sizeof(Cell);
+
+  // The seats of each size of triangle. Each has about twice the cells of the last, and the last is
+  // out of reach.
   static constexpr auto kSeats = [] {
-    std::array<std::uint32_t, 31> seats{2};
+    std::array<std::uint32_t, 22> seats{2};
     for (std::size_t i = 1; i < seats.size(); ++i) seats[i] = seats[i - 1] * 7 / 5 + 1;
     return seats;
   }();
@@ -91,14 +108,20 @@ class Triangles {
     return size;
   }
 
-  void enlarge(Handle& triangle, const Seating& seating) {
-    if (seating.seats == kSeats.back()) throw Overrun();
-    const Handle larger = allocate(size_for(seating.seats + 1));
+  bool enlarge(Handle& triangle, const Seating& seating) {
+    static_assert(std::size_t{kSeats.back()} * kSeats.back() / 2 > kMostLargeCells);
+    const std::size_t size = size_for(seating.seats + 1);
+    if (const std::size_t length = index(kSeats[size], 0); length > kMostSharedCells) {
+      if (length > spare_large_cells_) return false;
+      spare_large_cells_ -= length;
+    }
+    const Handle larger = allocate(size);
     for (std::uint32_t row = 0; row < seating.seats; ++row) {
       meter_.spend(1 + row / 4);
       std::copy_n(cells(triangle) + index(row, 0), row + 1, cells(larger) + index(row, 0));
     }
     release(std::exchange(triangle, larger), seating);
+    return true;
   }
 
   Handle allocate(std::size_t size) {
@@ -127,6 +150,7 @@ class Triangles {
 
   Budget& budget_;
   Meter& meter_;
+  std::size_t spare_large_cells_;
   Buffer<Buffer<Cell>> pages_{budget_};
   Buffer<std::uint32_t> free_pages_{budget_};
   Handle next_spare_ = 0;
