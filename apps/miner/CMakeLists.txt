@@ -10,6 +10,7 @@ pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
+find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 
@@ -20,7 +21,7 @@ target_include_directories(miner_app_parts PUBLIC .)
 target_include_directories(miner_app_parts SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(miner_app_parts
   PUBLIC miner::miner fmt::fmt
-  PRIVATE CLI11::CLI11 PkgConfig::utf8proc simdjson::simdjson Threads::Threads ZLIB::ZLIB)
+  PRIVATE CLI11::CLI11 PkgConfig::utf8proc simdjson::simdjson TBB::tbb Threads::Threads ZLIB::ZLIB)
 
 add_executable(miner_app main.cpp)
 target_link_libraries(miner_app PRIVATE miner_app_parts)

@@ -4,6 +4,8 @@ import csv
 import io
 import itertools
 import json
+import os
+import resource
 import select
 import subprocess
 
@@ -198,11 +200,39 @@ def test_a_full_disk_is_status_1(miner):
     assert "No space left" in done.stderr
 
 
-def test_a_report_that_fails_leaves_no_half_line(miner):
-    record = " ".join(map(str, range(30)))
-    query = ("itemsets", "-", "--min-count", 1, "--max-patterns", 100_000, "--output", "fimi")
-    printed = miner.run(*query, stdin=record, status=3).stdout
-    assert all(line.endswith(" (1)\n") for line in printed.splitlines(keepends=True))
+def all_but_one(items):
+    """Every set of fewer than `items` of these long labels is closed."""
+    labels = [f"a-long-label-{number}" for number in range(items)]
+    return "".join(" ".join(labels[:at] + labels[at + 1 :]) + "\n" for at in range(items))
+
+
+@pytest.mark.parametrize("form", ["jsonl", "csv", "fimi", "spmf"])
+@pytest.mark.parametrize("kind", ["all", "closed", "maximal"])
+def test_a_report_that_fails_prints_nothing(miner, kind, form):
+    query = ("itemsets", "-", "--min-count", 11, "--kind", kind, "--max-patterns", 200_000)
+    assert miner.run(*query, "--output", form, stdin=all_but_one(22), status=3).stdout == ""
+
+
+@pytest.mark.parametrize("kind", ["all", "closed"])
+@pytest.mark.parametrize("way", ["file", "no folder", "full disk", "no limit"])
+def test_a_report_too_large_for_memory_is_whole(miner, kind, way):
+    query = ("itemsets", "-", "--min-count", 1, "--kind", kind, "--output", "fimi")
+    text = all_but_one(17)
+    collected = miner.run(*query, "--html", "page.html", "--threads", 1, stdin=text).stdout
+    assert collected.count("\n") == 2**17 - 2 and len(collected) > 15e6
+    folder = miner.folder / "temporary"
+    if way != "no folder":
+        folder.mkdir()
+    largest_file = (2**20, 2**20) if way == "full disk" else (2**30, 2**30)
+    streamed = miner.run(
+        *query,
+        *(["--max-patterns", 0] if way == "no limit" else []),
+        stdin=text,
+        env=os.environ | {"TMPDIR": str(folder)},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, largest_file),
+    ).stdout
+    assert hash(streamed) == hash(collected)  # A diff of these would take minutes.
+    assert not list(folder.glob("*"))
 
 
 def test_a_table_of_half_a_million_ties_is_in_rank_order(miner):

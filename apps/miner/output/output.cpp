@@ -11,6 +11,7 @@
 #include "output/console/progress.h"
 #include "output/console/terminal.h"
 #include "output/page/page.h"
+#include "output/streamed_report.h"
 #include "output/writers/line_writer.h"
 #include "output/writers/table_writer.h"
 
@@ -67,6 +68,7 @@ struct Output::Parts {
   std::optional<Page> page;
   std::unique_ptr<Writer> writer;
   LineWriter* lines = nullptr;  ///< The writer, where it is one.
+  std::string held;
 };
 
 Output::Output(OutputOptions options, const Labels& labels)
@@ -74,21 +76,20 @@ Output::Output(OutputOptions options, const Labels& labels)
 
 Output::~Output() = default;
 
-void Output::patterns(const Stamp& stamp, Patterns found) {
+void Output::patterns(const Stamp& stamp, Patterns& found) {
   parts_->writer->patterns(stamp, found);
   parts_->channel.commit();
-  chart(stamp, found);
 }
 
-bool Output::streams() const { return parts_->lines != nullptr && !parts_->page; }
-
-void Output::begin(const Stamp& stamp, Count position, Count size) {
-  parts_->lines->begin(stamp, position, size);
+bool Output::streams() const {
+  return parts_->lines != nullptr && !parts_->page && !parts_->options.examples;
 }
 
-void Output::pattern(Pattern pattern) { parts_->lines->pattern(pattern); }
-
-void Output::end() { parts_->channel.commit(); }
+void Output::stream(const Stamp& stamp, const Window& window, const Query& query) {
+  stream_report(stamp, window, query, parts_->options.subject, *parts_->lines, parts_->held,
+                parts_->channel);
+  parts_->channel.commit();
+}
 
 void Output::summary(const Stamp& stamp, const Summary& summary) {
   parts_->writer->summary(stamp, summary);
@@ -103,7 +104,6 @@ void Output::changes(const Stamp& stamp, const Changes& changes) {
 void Output::rules(const Stamp& stamp, const Rules& rules) {
   parts_->writer->rules(stamp, rules);
   parts_->channel.commit();
-  chart(stamp, rules);
 }
 
 void Output::predictions(const Stamp& stamp, const Summary& window,
@@ -118,6 +118,10 @@ void Output::chart(const Stamp& stamp, const Patterns& found) {
 
 void Output::chart(const Stamp& stamp, const Rules& rules) {
   if (auto& page = parts_->page) page->add(stamp, rules);
+}
+
+void Output::chart_again(const Stamp& last, Time every, Count times) {
+  if (auto& page = parts_->page) page->repeat(last, std::chrono::microseconds(every), times);
 }
 
 void Output::progress(Count position, std::uint64_t done, std::uint64_t total) {

@@ -31,14 +31,15 @@ class Output {
   /// before printing an error.
   ~Output();
 
-  /// A whole report. The table and the page rank it; the other formats keep its order.
-  void patterns(const Stamp& stamp, Patterns found);
+  /// A whole report. The table ranks it; the other formats keep its order.
+  void patterns(const Stamp& stamp, Patterns& found);
 
-  /// Whether a report may come as begin(), pattern()..., end() instead, in constant memory.
+  /// Whether the format lets stream() take the place of patterns().
   [[nodiscard]] bool streams() const;
-  void begin(const Stamp& stamp, Count position, Count size);
-  void pattern(Pattern pattern);
-  void end();
+
+  /// Finds a report and writes it, in memory that does not grow with it. If the search fails,
+  /// nothing is written.
+  void stream(const Stamp& stamp, const Window& window, const Query& query);
 
   /// The report of --summary, for patterns and for rules.
   void summary(const Stamp& stamp, const Summary& summary);
@@ -51,9 +52,12 @@ class Output {
   /// Reads `position` and `size` of `window`.
   void predictions(const Stamp& stamp, const Summary& window, std::span<const Prediction> guesses);
 
-  /// With --html, give each report of summary() and changes() here too: they lack current counts.
+  /// With --html, give each report here too, with its current counts.
   void chart(const Stamp& stamp, const Patterns& found);
   void chart(const Stamp& stamp, const Rules& rules);
+
+  /// Charts the last report of `last`'s key so many `times` more, `every` apart, up to `last`.
+  void chart_again(const Stamp& last, Time every, Count times);
 
   /// Notes how far the replay is. Cheap: call it for each batch. `done` and `total` are in any one
   /// unit, such as bytes of the file; `total` is 0 where it is unknown.

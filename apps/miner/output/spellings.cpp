@@ -18,16 +18,26 @@ void Spellings::refresh() {
 
 std::string_view Spellings::spelled(Item item) {
   Slot& slot = slots_[item];
-  if (slot.length != 0) return {slot.text, slot.length};
-  if (item < long_.size() && !long_[item].empty()) return long_[item];
+  if (std::atomic_ref(slot.length).load(std::memory_order_acquire) == 0) fill(item);
+  if (slot.length != kLong) return {slot.text, slot.length};
+  const void* address = nullptr;
+  std::memcpy(&address, slot.text, sizeof address);
+  return *static_cast<const std::string*>(address);
+}
 
+void Spellings::fill(Item item) {
   std::string text = spell_(labels_.text(item)).append(separator_);
-  if (text.size() > sizeof slot.text) {
-    if (item >= long_.size()) long_.resize(slots_.size());
-    return long_[item] = std::move(text);
+  const std::lock_guard lock(filling_);
+  Slot& slot = slots_[item];
+  if (slot.length != 0) return;
+  std::uint8_t length = kLong;
+  if (text.size() <= sizeof slot.text) {
+    length = static_cast<std::uint8_t>(text.copy(slot.text, sizeof slot.text));
+  } else {
+    const void* const address = &long_.emplace_back(std::move(text));
+    std::memcpy(slot.text, &address, sizeof address);
   }
-  slot.length = static_cast<std::uint8_t>(text.copy(slot.text, sizeof slot.text));
-  return {slot.text, slot.length};
+  std::atomic_ref(slot.length).store(length, std::memory_order_release);
 }
 
 void Spellings::write(std::span<const Item> items, std::string& text) {

@@ -2,14 +2,17 @@
 
 #include <miner/types.h>
 
+#include <atomic>
 #include <cstdint>
 #include <cstring>
+#include <deque>
+#include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "output/console/channel.h"
+#include "output/buffer.h"
 
 namespace miner::app {
 
@@ -26,25 +29,25 @@ class Spellings {
   /// Call it before each report: items may have been added or given back.
   void refresh();
 
-  /// Appends at least one item, with the separator between them.
-  void write(std::span<const Item> items, Channel& channel) {
-    const Slot* slots = slots_.data();
-    char* out = channel.reserve(items.size() * sizeof(Slot));
+  /// Appends at least one item, with the separator between them. For any threads at once.
+  void write(std::span<const Item> items, Buffer& buffer) {
+    Slot* const slots = slots_.data();
+    char* out = buffer.reserve(items.size() * sizeof(Slot));
     for (std::size_t index = 0; index < items.size(); ++index) {
-      const Slot& slot = slots[items[index]];
-      if (slot.length != 0) [[likely]] {
-        const std::size_t length = slot.length;
+      Slot& slot = slots[items[index]];
+      const std::size_t length = std::atomic_ref(slot.length).load(std::memory_order_acquire);
+      if (length - 1 < sizeof slot.text) [[likely]] {
         std::memcpy(out, &slot, sizeof(Slot));
         out += length;
       } else {
-        channel.advance(out);
+        buffer.advance(out);
         const std::string_view text = spelled(items[index]);
-        out = channel.reserve(text.size() + (items.size() - index) * sizeof(Slot));
+        out = buffer.reserve(text.size() + (items.size() - index) * sizeof(Slot));
         std::memcpy(out, text.data(), text.size());
         out += text.size();
       }
     }
-    channel.advance(out - separator_.size());
+    buffer.advance(out - separator_.size());
   }
 
   /// The same, to a string.
@@ -52,19 +55,23 @@ class Spellings {
 
  private:
   struct Slot {
-    char text[15] = {};
-    std::uint8_t length = 0;  ///< 0 until it is spelled, and where it does not fit.
+    char text[15] = {};       ///< With kLong, the address of one of long_.
+    std::uint8_t length = 0;  ///< 0 until it is spelled. It is set last, and once.
   };
+
+  static constexpr std::uint8_t kLong = 255;
 
   /// With its separator.
   std::string_view spelled(Item item);
+  void fill(Item item);
 
   const Labels& labels_;
   Spell spell_;
   std::string_view separator_;
   std::uint64_t generation_ = 0;
   std::vector<Slot> slots_;
-  std::vector<std::string> long_;
+  std::mutex filling_;
+  std::deque<std::string> long_;
 };
 
 }  // namespace miner::app

@@ -1,20 +1,19 @@
-// Slides the windows over the input, and decides when each reports.
+// Slides the windows over the input, and has each report when that is due.
 #pragma once
 
 #include <cstddef>
 #include <functional>
-#include <map>
 #include <optional>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "checkpoint/codec.h"
 #include "input/batches/readers.h"
 #include "input/rows/unit.h"
-#include "replay/lane.h"
+#include "replay/lanes.h"
 #include "replay/options.h"
 #include "replay/reporter.h"
+#include "replay/schedule.h"
 
 namespace miner::app {
 
@@ -40,58 +39,41 @@ class Replay {
   /// Starts afresh. Only before the first report.
   void clear();
 
-  void mark(Marks& marks) const;
+  [[nodiscard]] Lanes& lanes() { return lanes_; }
 
-  /// Call it after labels were given back.
-  void forget_items();
-
-  /// The reports are saved apart, because the last ones come after the windows are saved.
-  void save_windows(Encoder& encoder) const;
-  void save_reports(Encoder& encoder) const;
-  void load_windows(Decoder& decoder);
-  void load_reports(Decoder& decoder);
+  /// Lanes::save_reports() follows it in a checkpoint, and load() reads both.
+  void save_windows(Encoder& encoder);
+  void load(Decoder& decoder);
 
  private:
-  enum class Keys { all, reporting };
-
   Lane& lane_of(Item key);
-  Lane& add_lane(Item key);
   void make_room_for_key();
   [[nodiscard]] bool is_silent(const Lane& lane) const;
-  [[nodiscard]] std::vector<Item> keys_in_order(Keys which = Keys::all) const;
 
   void take_records(const Batch& batch, std::size_t skip, const std::function<void()>& pause);
   void take_symbols(Lane& lane, std::span<const Item> symbols, const std::function<void()>& pause);
   void moved(Lane& lane, Count by, const std::function<void()>& pause);
   void move_clock(Time time);
-  [[nodiscard]] Count next_report_after(Count position) const;
-  [[nodiscard]] Time next_report_time_after(Time time) const;
-
   void advance(Lane& lane, Time time) const;
-  void note_change(Lane& lane);
-  std::vector<Item> take_due_keys(Time stamp_time);
-  bool report_all(Time stamp_time);
-  void report(Lane& lane, std::optional<Time> time);
+  void report_due(Time time);
 
   const ReplayOptions& options_;
-  const Labels& labels_;
   const Catalog* catalog_;
   Reporter& reporter_;
 
-  std::unordered_map<Item, Lane> lanes_;
-  Lane* last_lane_ = nullptr;
+  Lanes lanes_;
+  Schedule schedule_{options_};
   std::size_t drop_keys_at_ = 0;
   Count position_ = 0;
   Count resumed_at_ = 0;  ///< A run that takes nothing still reports.
-  Time first_time_ = 0;
   std::optional<Time> now_;
-  Time next_report_time_ = 0;
 
-  // Where an unchanged window has nothing to report: the keys that change, by report time. What
-  // came from a checkpoint is not listed, so all keys report until that has left.
-  const bool skips_unchanged_ = options_.every_time != 0 && reporter_.silent_when_unchanged();
-  std::map<Time, std::vector<Item>> changing_;
-  Time all_report_until_ = -kMaxTime;
+  /// The schedule does not know when what came from a checkpoint leaves, so no key rests until
+  /// then.
+  Time unlisted_until_ = -kMaxTime;
+
+  std::vector<Item> due_keys_;
+  std::vector<Lane*> due_;
 };
 
 }  // namespace miner::app

@@ -1,172 +1,119 @@
 #include "replay/reporter.h"
 
-#include <vector>
+#include <utility>
 
 #include "interrupt.h"
-#include "music/chords.h"
 
 namespace miner::app {
 namespace {
 
-// A streamed report of up to this many items is printed only once it is whole.
-constexpr std::size_t kHeldItems = std::size_t{1} << 20;
-
-/// The first patterns of a report.
-class HeldPatterns {
- public:
-  /// False if there is no room.
-  bool add(Pattern pattern) {
-    if (items_.size() + pattern.items.size() > kHeldItems) return false;
-    items_.insert(items_.end(), pattern.items.begin(), pattern.items.end());
-    entries_.push_back({static_cast<std::uint32_t>(pattern.items.size()),
-                        static_cast<std::uint32_t>(pattern.count)});
-    return true;
-  }
-
-  void write(Output& output) const {
-    const Item* items = items_.data();
-    for (const auto [length, count] : entries_) {
-      output.pattern({{items, length}, count});
-      items += length;
-    }
-  }
-
- private:
-  struct Entry {
-    std::uint32_t length;
-    std::uint32_t count;
-  };
-
-  std::vector<Item> items_;
-  std::vector<Entry> entries_;
-};
+// The kept answers of all keys have about this many rows at most, where each counts some more.
+constexpr std::size_t kKeptRows = std::size_t{1} << 20;
+constexpr std::size_t kRowsPerAnswer = 16;
 
 }  // namespace
 
 Reporter::Reporter(const ReplayOptions& options, Labels& labels, const Catalog* catalog)
     : options_(options),
-      query_(make_query(labels, catalog != nullptr)),
-      charts_(!options.output.html.empty()),
-      logs_changes_(!options.checkpoint.empty() || !options.resume.empty()),
+      labels_(labels),
+      look_ahead_(options.query.itemsets.threads),
+      question_(options, labels, [this] { return is_cancelled(); }),
       examples_(catalog != nullptr
-                    ? std::optional<Examples>(std::in_place, *catalog, query_.itemsets.order)
+                    ? std::optional<Examples>(std::in_place, *catalog, question_.query().order)
                     : std::nullopt),
-      output_(make_output_options(), labels) {}
+      output_(make_output_options(), labels),
+      streams_(output_.streams() && !options.output.periodic && !options.output.summary &&
+               !options.output.changes &&
+               (options.output.subject == Subject::itemsets ||
+                options.output.subject == Subject::repeats)) {}
 
-RuleQuery Reporter::make_query(Labels& labels, bool music) const {
-  RuleQuery rules = options_.query;
-  Query& query = rules.itemsets;
-  const auto item = [&](const std::string& label) {
-    return labels.intern(music ? chord_set(label) : label);
-  };
-  for (const std::string& label : options_.with) query.with.push_back(item(label));
-  for (const std::string& label : options_.without) query.without.push_back(item(label));
-  query.order = labels.order();
-  // A run that saves its state finishes its report first, so that the state follows a whole one.
-  if (options_.checkpoint.empty()) query.limits.cancelled = interrupted;
-  options_.output.subject == Subject::rules ? validate(rules) : validate(query);
-  return rules;
+// A run that saves its state finishes its report first, so that the state follows a whole one.
+bool Reporter::is_cancelled() const {
+  return (interrupted() && options_.checkpoint.empty()) || look_ahead_.is_overdue();
 }
 
 OutputOptions Reporter::make_output_options() {
   OutputOptions output = options_.output;
-  output.order = query_.itemsets.order;
+  output.order = question_.query().order;
   if (examples_) {
     output.examples = [&examples = *examples_](auto pattern) { return examples.behind(pattern); };
   }
   return output;
 }
 
-void Reporter::report(Lane& lane, const Stamp& stamp) {
-  if (examples_) examples_->look_at(*lane.songs);
-  if (options_.output.changes) return report_changes(lane, stamp);
-  if (options_.output.subject == Subject::rules) return report_rules(*lane.records, stamp);
-  if (options_.output.subject != Subject::predictions) return report_patterns(lane, stamp);
-  output_.predictions(stamp, {.position = lane.position, .size = lane.symbols->size()},
-                      lane.symbols->predict(query_.itemsets));
-}
-
-bool Reporter::silent_when_empty() const {
-  const OutputOptions& output = options_.output;
-  return !output.summary && !charts_ &&
-         (output.changes || output.format == OutputFormat::jsonl ||
-          output.format == OutputFormat::csv);
-}
-
-void Reporter::mark(Marks& marks) const {
-  marks.add(query_.itemsets.with);
-  marks.add(query_.itemsets.without);
-}
-
-StandingQuery& Reporter::standing(Lane& lane) const {
-  if (!lane.standing) [[unlikely]] {
-    lane.standing =
-        std::make_unique<StandingQuery>(lane.window().watch(query_.itemsets, options_.strategy));
-  }
-  return *lane.standing;
-}
-
-void Reporter::report_changes(Lane& lane, const Stamp& stamp) {
-  const Changes changes = standing(lane).changes();
-  if (logs_changes_) {
-    output_.changes(stamp, lane.change_log.follow(changes, query_.itemsets.order));
+void Reporter::report(Lane& lane, std::optional<Time> time) {
+  if (options_.checkpoint.empty()) stop_if_interrupted();
+  const Stamp stamp = stamp_of(lane, time);
+  if (lane.answer) {
+    write(lane, stamp, *lane.answer);
+  } else if (streams_) {
+    output_.stream(stamp, lane.window(), question_.query());
   } else {
-    output_.changes(stamp, changes);
+    Answer answer = question_.ask(lane);
+    write(lane, stamp, answer);
   }
-  if (charts_) output_.chart(stamp, standing(lane).patterns());
+  lane.reported_any = true;
+  lane.reported_position = lane.position;
+  lane.reported_size = lane.window().size();
+  lane.reported_time = time.value_or(0);
+  lane.reported_empty = false;
 }
 
-void Reporter::report_patterns(Lane& lane, const Stamp& stamp) {
-  const bool periodic = options_.output.periodic;
-  const auto patterns = [&] {
-    return periodic ? standing(lane).patterns() : lane.window().mine(query_.itemsets);
-  };
-  if (options_.output.summary) {
-    output_.summary(stamp,
-                    periodic ? standing(lane).count() : lane.window().count(query_.itemsets));
-    if (charts_) output_.chart(stamp, patterns());
-  } else if (!periodic && output_.streams() && !examples_) {
-    stream(lane.window(), stamp);
-  } else {
-    output_.patterns(stamp, patterns());
+void Reporter::report_each(std::span<Lane* const> lanes, std::optional<Time> time, bool keep) {
+  keep &= !options_.output.changes;
+  for (Lane* lane : lanes) {
+    if (lane->answer && !lane->is_as_reported()) lane->answer.reset();
   }
-}
-
-void Reporter::report_rules(const ItemsetWindow& window, const Stamp& stamp) {
-  if (!options_.output.summary) return output_.rules(stamp, window.rules(query_));
-  output_.summary(stamp, window.count_rules(query_));
-  if (charts_) output_.chart(stamp, window.rules(query_));
-}
-
-// A query that explodes should fail before it has printed gigabytes. So where finding a pattern
-// costs little beside printing it, a large report is first searched through without printing.
-void Reporter::stream(const Window& window, const Stamp& stamp) {
-  const Query& query = query_.itemsets;
-  const bool rehearses = query.limits.max_patterns != 0 && query.top == 0 &&
-                         (query.kind == Kind::all || options_.input.content == Content::symbols);
-  const Count position = window.position();
-  const Count size = window.size();
-  HeldPatterns held;
-  const auto write_held = [&] {
-    output_.begin(stamp, position, size);
-    held.write(output_);
-  };
-  bool large = false;
-  window.stream(query, [&](Pattern pattern) {
-    if (!large) {
-      if (held.add(pattern)) return;
-      large = true;
-      if (!rehearses) write_held();
+  look_ahead_.for_each(lanes, question_, [&](Lane& lane) {
+    if (keep && !lane.answer) lane.answer = std::make_unique<Answer>(question_.ask(lane));
+    report(lane, time);
+    if (!keep || lane.mute ||
+        (lanes.size() > 1 && lane.answer->rows() + kRowsPerAnswer > kKeptRows / lanes.size())) {
+      lane.answer.reset();
     }
-    if (!rehearses) output_.pattern(pattern);
   });
-  if (!large) {
-    write_held();
-  } else if (rehearses) {
-    output_.begin(stamp, position, size);
-    window.stream(query, [&](Pattern pattern) { output_.pattern(pattern); });
+}
+
+void Reporter::end_rest(Lane& lane, Time time) {
+  if (!std::exchange(lane.rests, false)) return;
+  const Time times = (time - lane.reported_time) / options_.every_time;
+  lane.reported_time += times * options_.every_time;
+  output_.chart_again(stamp_of(lane, lane.reported_time), options_.every_time, times);
+}
+
+inline Stamp Reporter::stamp_of(const Lane& lane, std::optional<Time> time) const {
+  Stamp stamp;
+  if (time) stamp.time = Timestamp(std::chrono::microseconds(*time));
+  if (options_.output.keyed) stamp.key = labels_.text(lane.key);
+  return stamp;
+}
+
+inline void Reporter::write(Lane& lane, const Stamp& stamp, Answer& answer) {
+  const OutputOptions& output = options_.output;
+  if (examples_) examples_->look_at(*lane.songs);
+  if (output.changes) {
+    const bool logs = !options_.checkpoint.empty() || !options_.resume.empty();
+    output_.changes(stamp, logs ? lane.change_log.follow(answer.changes, question_.query().order)
+                                : answer.changes);
+  } else if (output.summary) {
+    output_.summary(stamp, answer.summary);
+  } else if (answer.rules) {
+    output_.rules(stamp, *answer.rules);
+  } else if (output.subject == Subject::predictions) {
+    output_.predictions(stamp, answer.summary, answer.guesses);
+  } else {
+    output_.patterns(stamp, answer.patterns);
   }
-  output_.end();
+  if (!output.html.empty()) chart(lane, stamp, answer);
+  // The other formats head even an empty report.
+  const bool only_rows = output.format == OutputFormat::jsonl || output.format == OutputFormat::csv;
+  lane.mute = output.changes || (only_rows && !output.summary && answer.rows() == 0);
+}
+
+void Reporter::chart(Lane& lane, const Stamp& stamp, const Answer& answer) {
+  if (stamp.time && lane.is_as_reported() && lane.charted) return output_.chart_again(stamp, 0, 1);
+  lane.charted = true;
+  answer.rules ? output_.chart(stamp, *answer.rules) : output_.chart(stamp, answer.patterns);
 }
 
 }  // namespace miner::app

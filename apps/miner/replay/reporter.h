@@ -1,8 +1,7 @@
 #pragma once
 
-#include <miner/rules.h>
-
 #include <optional>
+#include <span>
 
 #include "labels/labels.h"
 #include "labels/marks.h"
@@ -10,43 +9,46 @@
 #include "music/examples.h"
 #include "output/output.h"
 #include "replay/lane.h"
+#include "replay/look_ahead.h"
 #include "replay/options.h"
+#include "replay/question.h"
 
 namespace miner::app {
 
-/// Asks a window the run's question, and writes the answer.
+/// Asks windows the run's question, writes the answers, and notes in each Lane what was reported.
 class Reporter {
  public:
   /// Throws for a query that contradicts itself. `catalog` may be null.
   Reporter(const ReplayOptions& options, Labels& labels, const Catalog* catalog);
 
-  void report(Lane& lane, const Stamp& stamp);
+  /// For a lane that has no `answer`, or a current one.
+  void report(Lane& lane, std::optional<Time> time);
 
-  /// Whether one more report on an empty window would show nothing.
-  [[nodiscard]] bool silent_when_empty() const;
+  /// The same for each of `lanes`, in their order. With `keep`, answers are kept where there is
+  /// room, for as long as their windows do not change.
+  void report_each(std::span<Lane* const> lanes, std::optional<Time> time, bool keep);
 
-  /// The same for a window that has not changed since its last report.
-  [[nodiscard]] bool silent_when_unchanged() const { return options_.output.changes && !charts_; }
+  /// Accounts for the report times up to `time` at which `lane` has rested.
+  void end_rest(Lane& lane, Time time);
 
-  void mark(Marks& marks) const;
+  void mark(Marks& marks) const { question_.mark(marks); }
 
   [[nodiscard]] Output& output() { return output_; }
 
  private:
-  RuleQuery make_query(Labels& labels, bool music) const;
+  [[nodiscard]] bool is_cancelled() const;
   OutputOptions make_output_options();
-  StandingQuery& standing(Lane& lane) const;
-  void report_changes(Lane& lane, const Stamp& stamp);
-  void report_patterns(Lane& lane, const Stamp& stamp);
-  void report_rules(const ItemsetWindow& window, const Stamp& stamp);
-  void stream(const Window& window, const Stamp& stamp);
+  [[nodiscard]] Stamp stamp_of(const Lane& lane, std::optional<Time> time) const;
+  void write(Lane& lane, const Stamp& stamp, Answer& answer);
+  void chart(Lane& lane, const Stamp& stamp, const Answer& answer);
 
   const ReplayOptions& options_;
-  const RuleQuery query_;
-  const bool charts_;
-  const bool logs_changes_;
+  const Labels& labels_;
+  LookAhead look_ahead_;
+  const Question question_;
   std::optional<Examples> examples_;
   Output output_;
+  const bool streams_;
 };
 
 }  // namespace miner::app

@@ -67,14 +67,14 @@ Marks RunState::items_in_use() const {
   Marks marks{std::vector<bool>(labels.item_limit())};
   if (catalog) catalog->mark(marks);
   reporter->mark(marks);
-  replay->mark(marks);
+  replay->lanes().mark(marks);
   assembler->mark(marks);
   return marks;
 }
 
 void RunState::sweep_labels() {
   const Marks marks = items_in_use();
-  replay->forget_items();
+  replay->lanes().forget_items();
   labels.sweep(marks.marked, marks.effort);
 }
 
@@ -109,7 +109,7 @@ std::string RunState::encode_stream() const {
 
 std::string RunState::encode_reports() const {
   Encoder encoder;
-  replay->save_reports(encoder);
+  replay->lanes().save_reports(encoder);
   return std::move(encoder.bytes());
 }
 
@@ -155,8 +155,7 @@ void RunState::load(std::string_view body) {
     spmf_names[number] = label();
   }
   assembler->load(decoder);
-  replay->load_windows(decoder);
-  replay->load_reports(decoder);
+  replay->load(decoder);
   Decoder::require(decoder.done());
 }
 

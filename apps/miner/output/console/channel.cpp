@@ -30,13 +30,14 @@ bool is_plain_file(int descriptor) {
 
 Channel::Channel(Progress* progress)
     : buffer_(std::make_unique_for_overwrite<char[]>(kBufferBytes)),
-      end_(buffer_.get()),
-      limit_(end_ + kBufferBytes),
-      finished_(end_),
-      written_(end_),
+      finished_(buffer_.get()),
+      written_(buffer_.get()),
       progress_(progress),
       may_reach_screen_(!is_plain_file(STDOUT_FILENO)),
-      thread_([this] { run(); }) {}
+      thread_([this] { run(); }) {
+  end_ = buffer_.get();
+  limit_ = end_ + kBufferBytes;
+}
 
 Channel::~Channel() {
   {

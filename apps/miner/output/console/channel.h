@@ -8,38 +8,23 @@
 #include <atomic>
 #include <condition_variable>
 #include <cstddef>
-#include <cstring>
 #include <memory>
 #include <mutex>
-#include <string_view>
 #include <thread>
+
+#include "output/buffer.h"
 
 namespace miner::app {
 
 class Progress;
 
-class Channel {
+class Channel final : public Buffer {
  public:
   /// `progress` may be null.
   explicit Channel(Progress* progress = nullptr);
 
   /// Writes what is finished. An unfinished report is dropped, unless some of it is already out.
   ~Channel();
-
-  /// Room for at least `bytes`. Write there, then call advance().
-  char* reserve(std::size_t bytes) {
-    if (bytes > static_cast<std::size_t>(limit_ - end_)) [[unlikely]] {
-      make_room(bytes);
-    }
-    return end_;
-  }
-
-  void advance(char* end) { end_ = end; }
-
-  void append(std::string_view text) {
-    std::memcpy(reserve(text.size()), text.data(), text.size());
-    end_ += text.size();
-  }
 
   /// Marks all that was appended as finished. Throws if an earlier write failed.
   void commit() {
@@ -57,15 +42,13 @@ class Channel {
   void finish();
 
  private:
-  void make_room(std::size_t bytes);
+  void make_room(std::size_t bytes) override;
   void write_up_to(const char* end);
   void run();
   [[noreturn]] void throw_fault() const;
 
   // The writer's own.
   std::unique_ptr<char[]> buffer_;
-  char* end_;
-  char* limit_;
   bool partly_out_ = false;
 
   std::atomic<const char*> finished_;

@@ -52,10 +52,12 @@ Page::Page(const OutputOptions& options, const Labels& labels)
 
 void Page::sample_latest(Series& series) const {
   if (series.reports == 0 || (series.reports - 1) % series.stride != 0) return;
-  Report& sample = series.samples.emplace_back(std::move(series.latest));
-  sample.rows.resize(std::min(sample.rows.size(), kSampleRows));
-  sample.rows.shrink_to_fit();
-  for (Row& row : sample.rows) std::string().swap(row.details);
+  const Report& latest = series.latest;
+  Report& sample = series.samples.emplace_back(Report{latest.summary, latest.time, {}});
+  sample.rows.reserve(std::min(latest.rows.size(), kSampleRows));
+  for (const Row& row : std::span(latest.rows).first(std::min(latest.rows.size(), kSampleRows))) {
+    sample.rows.push_back({row.pattern, row.count, {}});
+  }
 
   if (series.samples.size() < std::min(kMostSamples, 4 * kMostSamples / series_.size())) return;
   const std::size_t kept = (series.samples.size() + 1) / 2;
@@ -118,6 +120,19 @@ void Page::add(const Stamp& stamp, const Rules& rules) {
     add_items(row.pattern, "items", rule.antecedents);
     add_items(row.pattern, "consequents", rule.consequents);
     row.details = fmt::format(R"("confidence":{},"lift":{})", rule.confidence, rule.lift);
+  }
+}
+
+void Page::repeat(const Stamp& last, std::chrono::microseconds every, Count times) {
+  const auto found = series_.find(options_.keyed ? last.key : "");
+  if (found == series_.end()) return;
+  for (Series& series = found->second; times != 0;) {
+    sample_latest(series);
+    const Count to_next_sample =
+        std::min(times, series.stride - (series.reports - 1) % series.stride);
+    series.reports += to_next_sample;
+    times -= to_next_sample;
+    if (last.time) series.latest.time = *last.time - static_cast<Time>(times) * every;
   }
 }
 

@@ -25,6 +25,10 @@ class Page {
 
   void add(const Stamp& stamp, const Patterns& found);
   void add(const Stamp& stamp, const Rules& rules);
+
+  /// Adds the latest report of `last`'s key so many `times` more, `every` apart, up to `last`.
+  void repeat(const Stamp& last, std::chrono::microseconds every, Count times);
+
   void write() const;
 
  private:

@@ -2,10 +2,10 @@
 
 #include <fmt/compile.h>
 
+#include <bit>
 #include <cmath>
-#include <cstring>
 #include <limits>
-#include <type_traits>
+#include <utility>
 
 #include "labels/labels.h"
 #include "text/spell.h"
@@ -15,8 +15,9 @@ namespace {
 
 using Format = OutputFormat;
 
-constexpr std::size_t kTails = 4096;
 constexpr std::size_t kNumberBytes = 32;
+
+// A tail's key holds a size and a count.
 static_assert(kMaxWindowSize <= std::numeric_limits<std::uint32_t>::max());
 
 // A cell's items are joined by bars, so a bar within one is escaped.
@@ -51,8 +52,7 @@ LineWriter::LineWriter(const OutputOptions& options, const Labels& labels, Chann
       format_(options.format),
       labels_(labels),
       channel_(channel),
-      spellings_(spellings_for(format_, labels)),
-      tails_(options.summary ? 0 : kTails) {
+      spellings_(spellings_for(format_, labels)) {
   if (is(Format::csv)) write_csv_header();
 }
 
@@ -98,59 +98,67 @@ void LineWriter::set_head(const Stamp& stamp, Count position) {
   }
 }
 
-void LineWriter::start_report(const Stamp& stamp, Count position) {
+std::string LineWriter::heading(const Stamp& stamp, Count position) {
   spellings_.refresh();
-  if (has_fields()) return set_head(stamp, position);
-  // These lines have no field to tell reports apart. One window's changes need none.
-  if (options_.keyed || (options_.periodic && !options_.changes)) {
-    set_head(stamp, position);
-    channel_.append(head_ += '\n');
+  // Lines without fields need a heading to tell reports apart. One window's changes need none.
+  if (!has_fields() && !options_.keyed && (!options_.periodic || options_.changes)) {
+    head_.clear();
+    return {};
   }
-  head_.clear();
+  set_head(stamp, position);
+  return has_fields() ? std::string() : std::exchange(head_, {}) + '\n';
 }
 
-void LineWriter::begin(const Stamp& stamp, Count position, Count size) {
-  start_report(stamp, position);
+void LineWriter::start_report(const Stamp& stamp, Count position) {
+  channel_.append(heading(stamp, position));
+}
+
+std::string LineWriter::begin(const Stamp& stamp, Count position, Count size) {
+  std::string above = heading(stamp, position);
   if (has_fields()) head_ += is(Format::jsonl) ? R"(,"items":[)" : ",\"";
   size_ = size;
+  return above;
 }
 
-inline void LineWriter::write_items(std::span<const Item> items) {
-  if (is(Format::csv) && starts_formula(labels_.text(items.front()))) channel_.append("'");
-  spellings_.write(items, channel_);
-}
-
-void LineWriter::fill(Tail& tail, Count count) const {
-  char* out = tail.text;
-  if (is(Format::fimi)) {
-    out = fmt::format_to(out, FMT_COMPILE(" ({})\n"), count);
-  } else if (is(Format::spmf)) {
-    out = fmt::format_to(out, FMT_COMPILE(" #SUP: {}\n"), count);
-  } else {
-    const bool json = is(Format::jsonl);
-    out = json ? fmt::format_to(out, FMT_COMPILE("],\"count\":{},\"support\":"), count)
-               : fmt::format_to(out, FMT_COMPILE("\",{},"), count);
-    out = size_ != 0 ? fmt::format_to(out, FMT_COMPILE("{}"), ratio(count, size_))
-                     : fmt::format_to(out, FMT_COMPILE("{}"), json ? "null" : "");
-    if (!options_.examples) out = fmt::format_to(out, FMT_COMPILE("{}"), json ? "}\n" : "\n");
+void LineWriter::encode(std::span<const Pattern> patterns, std::string& bytes) {
+  Tails tails;
+  if (const std::lock_guard lock(spare_mutex_); !spare_tails_.empty()) {
+    tails = std::move(spare_tails_.back());
+    spare_tails_.pop_back();
   }
-  tail.length = static_cast<std::uint8_t>(out - tail.text);
-  tail.count = static_cast<std::uint32_t>(count);
-  tail.size = static_cast<std::uint32_t>(size_);
+  StringBuffer buffer(bytes);
+  write_patterns(patterns, tails, buffer);
+  const std::lock_guard lock(spare_mutex_);
+  spare_tails_.push_back(std::move(tails));
 }
 
-void LineWriter::pattern(Pattern pattern) {
-  if (!head_.empty()) channel_.append(head_);
-  write_items(pattern.items);
-  Tail& tail = tails_[(pattern.count + size_) % kTails];
-  if (tail.count != pattern.count || tail.size != size_) [[unlikely]] {
-    fill(tail, pattern.count);
-  }
-  char* out = channel_.reserve(sizeof tail);
-  std::memcpy(out, &tail, sizeof tail);
-  channel_.advance(out + tail.length);
-  if (options_.examples && has_fields()) [[unlikely]] {
-    write_examples(pattern.items);
+inline void LineWriter::write_items(std::span<const Item> items, Buffer& buffer) {
+  if (is(Format::csv) && starts_formula(labels_.text(items.front()))) buffer.append("'");
+  spellings_.write(items, buffer);
+}
+
+char* LineWriter::spell_tail(char* out, Count count) const {
+  if (is(Format::fimi)) return fmt::format_to(out, FMT_COMPILE(" ({})\n"), count);
+  if (is(Format::spmf)) return fmt::format_to(out, FMT_COMPILE(" #SUP: {}\n"), count);
+  const bool json = is(Format::jsonl);
+  out = json ? fmt::format_to(out, FMT_COMPILE("],\"count\":{},\"support\":"), count)
+             : fmt::format_to(out, FMT_COMPILE("\",{},"), count);
+  out = size_ != 0 ? fmt::format_to(out, FMT_COMPILE("{}"), ratio(count, size_))
+                   : fmt::format_to(out, FMT_COMPILE("{}"), json ? "null" : "");
+  return options_.examples ? out : fmt::format_to(out, FMT_COMPILE("{}"), json ? "}\n" : "\n");
+}
+
+void LineWriter::write_patterns(std::span<const Pattern> patterns, Tails& tails, Buffer& buffer) {
+  const std::string_view head = head_;
+  const bool with_examples = options_.examples && has_fields();
+  for (const Pattern& pattern : patterns) {
+    if (!head.empty()) buffer.append(head);
+    write_items(pattern.items, buffer);
+    tails.write(size_ << 32 | pattern.count, buffer,
+                [&](char* text) { return spell_tail(text, pattern.count); });
+    if (with_examples) [[unlikely]] {
+      write_examples(pattern.items);
+    }
   }
 }
 
@@ -169,8 +177,8 @@ void LineWriter::write_examples(std::span<const Item> items) {
 }
 
 void LineWriter::patterns(const Stamp& stamp, Patterns& found) {
-  begin(stamp, found.summary().position, found.summary().size);
-  for (const Pattern& each : found) pattern(each);
+  channel_.append(begin(stamp, found.summary().position, found.summary().size));
+  write_patterns({found.begin(), found.end()}, tails_, channel_);
 }
 
 void LineWriter::write_changed(std::span<const Pattern> patterns, bool entered) {
@@ -183,7 +191,7 @@ void LineWriter::write_changed(std::span<const Pattern> patterns, bool entered) 
   } else {
     head_ += entered ? "+ " : "- ";
   }
-  for (const Pattern& each : patterns) pattern(each);
+  write_patterns(patterns, tails_, channel_);
   head_.resize(shared);
 }
 
@@ -203,12 +211,17 @@ inline void LineWriter::write_name(std::string_view name) {
   json ? channel_.append("\":") : channel_.append(" ");
 }
 
-template <typename Number>
-void LineWriter::write_number(Number number) {
-  if constexpr (std::is_floating_point_v<Number>) {
-    if (std::isinf(number)) return channel_.append(is(Format::jsonl) ? "null" : "inf");
-  }
+inline void LineWriter::write_number(Count number) {
   channel_.advance(fmt::format_to(channel_.reserve(kNumberBytes), FMT_COMPILE("{}"), number));
+}
+
+// No measure has an exponent of three digits, so its text fits a slot.
+inline void LineWriter::write_number(double number) {
+  measures_.write(std::bit_cast<std::uint64_t>(number), channel_, [&](char* text) {
+    return std::isinf(number)
+               ? fmt::format_to(text, FMT_COMPILE("{}"), is(Format::jsonl) ? "null" : "inf")
+               : fmt::format_to(text, FMT_COMPILE("{}"), number);
+  });
 }
 
 template <typename Number>
@@ -236,9 +249,9 @@ void LineWriter::rules(const Stamp& stamp, const Rules& rules) {
   for (std::size_t index = 0, size = rules.size(); index < size; ++index) {
     const Rule rule = rules[index];
     channel_.append(head_);
-    write_items(rule.antecedents);
+    write_items(rule.antecedents, channel_);
     channel_.append(arrow);
-    write_items(rule.consequents);
+    write_items(rule.consequents, channel_);
     if (has_fields()) {
       channel_.append(json ? "]" : "\"");
       write_field("count", rule.count);
@@ -267,7 +280,8 @@ void LineWriter::predictions(const Stamp& stamp, const Summary& window,
   start_report(stamp, window.position);
   for (const Prediction& guess : guesses) {
     if (!has_fields()) {
-      pattern({{&guess.symbol, 1}, guess.count});
+      const Pattern next{{&guess.symbol, 1}, guess.count};
+      write_patterns({&next, 1}, tails_, channel_);
       continue;
     }
     const std::string_view label = labels_.text(guess.symbol);
@@ -275,7 +289,7 @@ void LineWriter::predictions(const Stamp& stamp, const Summary& window,
     write_name("next");
     channel_.append(is(Format::jsonl) ? json_string(label) : csv_cell(label));
     write_field("count", guess.count);
-    write_field("context_length", guess.context_length);
+    write_field("context_length", Count{guess.context_length});
     write_field("context_count", guess.context_count);
     write_field("probability", ratio(guess.count, guess.context_count));
     end_line();

@@ -4,7 +4,7 @@
 // a tail that depends only on the count and the size. Tails are cached, so no number is formatted.
 #pragma once
 
-#include <cstdint>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +12,7 @@
 #include "output/console/channel.h"
 #include "output/options.h"
 #include "output/spellings.h"
+#include "output/writers/text_cache.h"
 #include "output/writers/writer.h"
 
 namespace miner::app {
@@ -20,8 +21,11 @@ class LineWriter final : public Writer {
  public:
   LineWriter(const OutputOptions& options, const Labels& labels, Channel& channel);
 
-  void begin(const Stamp& stamp, Count position, Count size);
-  void pattern(Pattern pattern);
+  /// Starts a report whose lines come from encode(), and returns what stands above them.
+  std::string begin(const Stamp& stamp, Count position, Count size);
+
+  /// Appends the lines of `patterns`, without examples. For any threads at once.
+  void encode(std::span<const Pattern> patterns, std::string& bytes);
 
   void patterns(const Stamp& stamp, Patterns& found) override;
   void summary(const Stamp& stamp, const Summary& summary) override;
@@ -31,27 +35,23 @@ class LineWriter final : public Writer {
                    std::span<const Prediction> guesses) override;
 
  private:
-  /// A window's size, and so a count, fits 32 bits.
-  struct alignas(64) Tail {
-    char text[55] = {};
-    std::uint8_t length = 0;
-    std::uint32_t count = 0;
-    std::uint32_t size = 0;
-  };
+  using Tails = TextCache<64>;
 
   [[nodiscard]] bool is(OutputFormat format) const { return format_ == format; }
   [[nodiscard]] bool has_fields() const { return is(OutputFormat::jsonl) || is(OutputFormat::csv); }
 
   void write_csv_header();
   void set_head(const Stamp& stamp, Count position);
+  [[nodiscard]] std::string heading(const Stamp& stamp, Count position);
   void start_report(const Stamp& stamp, Count position);
   void write_changed(std::span<const Pattern> patterns, bool entered);
-  void write_items(std::span<const Item> items);
-  void fill(Tail& tail, Count count) const;
+  void write_patterns(std::span<const Pattern> patterns, Tails& tails, Buffer& buffer);
+  void write_items(std::span<const Item> items, Buffer& buffer);
+  char* spell_tail(char* out, Count count) const;
   void write_examples(std::span<const Item> items);
   void write_name(std::string_view name);
-  template <typename Number>
-  void write_number(Number number);
+  void write_number(Count number);
+  void write_number(double number);
   template <typename Number>
   void write_field(std::string_view name, Number number);
   void end_line();
@@ -63,7 +63,10 @@ class LineWriter final : public Writer {
   Spellings spellings_;
   std::string head_;
   Count size_ = 0;  ///< 0 where counts are not current, and so give no support.
-  std::vector<Tail> tails_;
+  Tails tails_;
+  TextCache<32> measures_;
+  std::mutex spare_mutex_;
+  std::vector<Tails> spare_tails_;  ///< Each call of encode() borrows one.
   Timestamp time_{};
   std::string time_text_;
 };
