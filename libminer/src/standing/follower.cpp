@@ -150,6 +150,7 @@ Tracker* Follower::update() {
     logging_ = false;
   }
   tracker_->slide(slide_, logging_);
+  logging_ &= !tracker_->log_broken();
   return if_whole();
 }
 
@@ -191,7 +192,7 @@ Tracker* Follower::build() {
 
 void Follower::build_tree() {
   if (window_.content() == Content::symbols) {
-    tracker_ = make_repeat_tracker(plan_, budget_, meter_);
+    tracker_ = make_trie_tracker(plan_, budget_, meter_, only_counts_);
   } else {
     const bool threshold_may_fall = window_.options().span != 0 && plan_.query.min_support != 0;
     tracker_ = make_tree_tracker(plan_, budget_, meter_, threshold_may_fall);

@@ -29,6 +29,13 @@ class Follower {
     return tracker_ != nullptr ? update() : build();
   }
 
+  /// Call it before a read that needs the patterns themselves.
+  void expect_listing() {
+    if (!only_counts_) return;
+    only_counts_ = false;
+    if (tracker_ != nullptr) drop(0);
+  }
+
   /// The answer of a tracker that is up to date.
   [[nodiscard]] Summary summary() const {
     return {position_, size_, min_count_, tracker_->patterns()};
@@ -85,6 +92,9 @@ class Follower {
   Slide slide_;
   bool building_ = false;
   bool logging_ = false;
+
+  // Repeats are cheaper to count than to list, and so are only counted until a read lists them.
+  bool only_counts_ = window_.content() == Content::symbols && plan_.query.top == 0;
 
   // The window as the tracker has it or, without one, as it was last mined.
   Count position_ = 0;

@@ -55,6 +55,7 @@ class StandingQuery::State {
         follower_(*window_, plan_, strategy, budget_, ledger_) {}
 
   Patterns patterns() {
+    follower_.expect_listing();
     Patterns found;
     read(
         [&](Tracker& tracker) {
@@ -87,6 +88,7 @@ class StandingQuery::State {
   }
 
   Changes changes() {
+    follower_.expect_listing();
     Changes changes;
     read(
         [&](Tracker& tracker) {

@@ -52,7 +52,7 @@ class Tracker {
   /// Appends the answer to `out`, in no fixed order. Returns the memory that the patterns view.
   std::span<const Item> list(Buffer<Pattern>& out);
 
-  [[nodiscard]] Count patterns() const { return patterns_; }
+  [[nodiscard]] Count patterns() const { return patterns_ + unlisted_; }
   [[nodiscard]] Count pattern_items() const { return pattern_items_; }
 
   /// With `top`, the count of the last pattern; 0 while there are fewer.
@@ -63,10 +63,13 @@ class Tracker {
   [[nodiscard]] std::span<const Pattern> left() const { return left_.patterns; }
   [[nodiscard]] bool changed() const { return changed_; }
 
+  /// Whether a slide since clear_log() could not tell how it changed the answer.
+  [[nodiscard]] bool log_broken() const { return log_broken_; }
+
   void clear_log() {
     entered_.patterns.clear();
     left_.patterns.clear();
-    changed_ = false;
+    changed_ = log_broken_ = false;
   }
 
  protected:
@@ -84,9 +87,14 @@ class Tracker {
   void qualify(Id id, std::size_t length);
   void disqualify(Id id);
 
+  /// For a tracker that only counts: how many more pass, which have no ids.
+  void set_unlisted(Count patterns) { unlisted_ = patterns; }
+
+  void break_log() { log_broken_ = true; }
+
   /// Ends a slide. Those disqualified in it must still be there to spell.
   void publish(bool log) {
-    if (top_ != 0 || !entered_.ids.empty() || !left_.ids.empty()) settle(log);
+    if (top_ != 0 || !entered_.ids.empty() || !left_.ids.empty()) settle(log && !log_broken_);
   }
 
   /// The longest pattern whose count matters. Closed and maximal depend on the next longer ones.
@@ -148,11 +156,13 @@ class Tracker {
   bool ties_changed_ = false;
 
   Count patterns_ = 0;
+  Count unlisted_ = 0;
   Count pattern_items_ = 0;
   List entered_{budget_};
   List left_{budget_};
   List listed_{budget_};
   bool changed_ = false;
+  bool log_broken_ = false;
 };
 
 }  // namespace miner

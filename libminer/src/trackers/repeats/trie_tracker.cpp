@@ -6,128 +6,114 @@
 // The walks that have run out of text stand on one chain of suffix links, so a new symbol moves
 // them all with one look-up. When a position leaves, its walk is uncounted from where it stands.
 //
-// Invariant: a node whose parent is frequent has its true count; any other has at most that.
-// Cost: a slide takes as many steps as the longest frequent repeats at the window's two ends have
-// symbols, amortised, whatever the window's size.
+// In a long run of one symbol or cycle, frequent repeats are nearly as long as the window. So walks
+// stop at the trie's depth, and longer repeats are read off the runs.
+//
+// Invariants: a node whose parent is frequent has its true count; any other has at most that. Every
+// frequent repeat of the trie's depth is periodic; when one is not, the trie is deepened.
+// Cost: a slide takes about as many steps as the longest frequent repeats that are not periodic
+// have symbols, amortised, whatever the window's size.
 #include "trackers/repeats/trie_tracker.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
-#include <limits>
 #include <utility>
+
+#include "trackers/repeats/periodic_repeats.h"
+#include "trackers/repeats/trie.h"
 
 namespace miner {
 namespace {
 
-using NodeId = std::uint32_t;
-using Index = std::uint32_t;  // Into the text. 0 is before every window.
+using NodeId = Trie::NodeId;
+using Node = Trie::Node;
+using Index = Trie::Index;
 
-constexpr NodeId kRoot = 0;
-constexpr std::size_t kMaxNodes = std::size_t{1} << 31;
-constexpr std::int32_t kNoMargin = std::numeric_limits<std::int32_t>::max();
+constexpr NodeId kRoot = Trie::kRoot;
 constexpr std::size_t kMinSpareText = 256;
 
-// Emptied nodes stay for reuse. This many fit in the L2 cache, and hold every pair of the papers'
-// 100 symbols.
-constexpr std::size_t kMinNodesBeforeSweep = 16'384;
+// A walk this long costs about what reading a few runs does (standing suite, retry loops).
+constexpr std::uint32_t kFirstDepth = 16;
 
-// A sparse table spares the look-up its mispredicted second probe (standing suite, repeats).
-constexpr std::size_t kBucketsPerNode = 3;
-constexpr std::size_t kMinBuckets = 256;
+// A new tracker is asked for if this part of the depth would do, at most once in so many windows.
+constexpr std::uint32_t kExcessDepth = 4;
+constexpr std::size_t kWindowsPerDepthCheck = 2;
 
 // The sample that speeds up filling a large window (standing suite, repeats).
 constexpr std::size_t kSampleOneIn = 32;
 constexpr Count kLeastSampleCount = 16;
-
-// The frequent repeats that are one symbol longer, on one side.
-struct Extensions {
-  std::uint32_t number = 0;
-  NodeId sole = 0;  // The XOR of their ids.
-
-  void toggle(NodeId id, bool frequent) {
-    number += frequent ? 1 : -1;
-    sole ^= id;
-  }
-};
-
-struct Node {
-  std::uint32_t count = 0;
-  NodeId parent = kRoot;
-  NodeId suffix = kRoot;  // Itself without its first symbol.
-  std::uint32_t length = 0;
-  Index newest = 0;   // Where its newest occurrence starts.
-  Index waiting = 0;  // The newest walk that waits here.
-
-  // For closed repeats: its count less that of a sole extension, less the occurrences that have
-  // left since. Only those narrow the gap, and the one at the end of the text.
-  std::int32_t margin = kNoMargin;
-
-  bool frequent = false;
-  bool selected = false;  // By the filters. Set while it is frequent.
-  bool touched = false;
-  bool qualified = false;
-
-  // Whether one count more or less may change whether it is closed.
-  [[nodiscard]] bool fragile() const { return margin <= 1; }
-};
-
-struct Sides {
-  Extensions left;
-  Extensions right;
-};
-
-struct Edge {
-  NodeId parent = kRoot;
-  Item symbol = 0;
-  NodeId child = kRoot;  // The root marks an empty bucket.
-};
 
 struct Walk {
   NodeId at;
   Index next_waiting;  // The next older one at the same node.
 };
 
-class RepeatTracker final : public Tracker {
+class TrieTracker final : public Tracker {
  public:
-  RepeatTracker(const Plan& plan, Budget& budget, Meter& meter) : Tracker(plan, budget, meter) {
-    nodes_.push_back({.frequent = true});
-    sides_.push_back({});
-    rehash(1);
+  TrieTracker(const Plan& plan, Budget& budget, Meter& meter, bool only_counts)
+      : Tracker(plan, budget, meter), periodic_(plan, only_counts, budget, meter) {
+    periodic_.restart(depth_);
   }
 
-  [[nodiscard]] bool can_follow(const Slide& /*slide*/) const override { return true; }
+  [[nodiscard]] bool can_follow(const Slide& /*slide*/) const override { return !too_deep_; }
 
   void slide(const Slide& slide, bool log) override {
-    if (sweep_due_) sweep();
+    trie_.tidy();
     if (end_ + slide.items.size() > text_.size()) make_room(slide.items.size());
     closed_ ? move<true>(slide) : move<false>(slide);
+    if (!deepest_risen_.empty() || periodic_.crowded()) [[unlikely]] {
+      deepen_as_needed();
+    }
     if (!touched_.empty()) judge_touched();
+    if (deepest_frequent_ != 0 || !periodic_.empty()) [[unlikely]] {
+      periodic_.update(window(), min_count_);
+      pass_on_periodic();
+    }
+    if (window().begin >= next_depth_check_) [[unlikely]] {
+      check_depth();
+    }
     publish(log);
   }
 
   [[nodiscard]] std::size_t occurrences() const override { return end_ - begin_; }
 
  private:
-  [[nodiscard]] Pattern pattern_of(const Node& node) const {
-    return {{text_.data() + node.newest, node.length}, node.count};
+  // Nodes have the even ids, and periodic repeats the odd ones.
+  static Id id_of_node(NodeId node) { return 2 * node; }
+  static Id id_of_rung(PeriodicRepeats::RungId rung) { return 2 * rung + 1; }
+
+  [[nodiscard]] WindowText window() const {
+    return {
+        shift_ + begin_, {text_.data() + begin_, text_.data() + end_}, barriers_.data() + begin_};
+  }
+
+  [[nodiscard]] std::span<const Item> symbols_of(const Node& node) const {
+    return {text_.data() + node.newest, node.length};
+  }
+
+  [[nodiscard]] std::uint32_t count_of(Id id) const {
+    return id % 2 == 0 ? trie_[id / 2].count : periodic_.count(id / 2);
   }
 
   std::span<const Item> spell(std::span<const Id> ids, Buffer<Pattern>& out,
                               Buffer<Item>& /*room*/) override {
-    for (const NodeId id : ids) {
+    for (const Id id : ids) {
       meter_.spend(1);
-      out.push_back(pattern_of(nodes_[id]));
+      out.push_back(
+          {id % 2 == 0 ? symbols_of(trie_[id / 2])
+                       : std::span<const Item>(text_.data() + (periodic_.position(id / 2) - shift_),
+                                               periodic_.length(id / 2)),
+           count_of(id)});
     }
-    return {text_.data() + begin_, text_.data() + end_};
+    return window().symbols;
   }
 
   void write_counts(std::span<const Id> ids, std::uint32_t* out) const override {
-    for (const NodeId id : ids) *out++ = nodes_[id].count;
+    for (const Id id : ids) *out++ = count_of(id);
   }
 
   void touch(NodeId id) {
-    if (!std::exchange(nodes_[id].touched, true)) touched_.push_back(id);
+    if (!std::exchange(trie_[id].touched, true)) touched_.push_back(id);
   }
 
   template <bool kClosed>
@@ -155,7 +141,7 @@ class RepeatTracker final : public Tracker {
 
   template <bool kClosed>
   void evict() {
-    Node* const nodes = nodes_.data();
+    Node* const nodes = &trie_[kRoot];
     const std::uint32_t min_count = min_count_;
     const NodeId deepest = walks_[begin_++].at;
     __builtin_prefetch(nodes + walks_[std::min(begin_, end_ - 1)].at);
@@ -185,12 +171,12 @@ class RepeatTracker final : public Tracker {
       first_at_end_ = end_;
       return;
     }
-    for (; !nodes_[walks[start].at].frequent; ++start) wait(start, nodes_[walks[start].at]);
-    start += last - start == depth_limit_ ? 1 : 0;
+    for (; !trie_[walks[start].at].frequent; ++start) wait(start, trie_[walks[start].at]);
+    start += last - start == depth_ ? 1 : 0;
     first_at_end_ = start;
 
-    NodeId id = child(walks[start].at, symbol);
-    Node* const nodes = nodes_.data();
+    NodeId id = trie_.child(walks[start].at, symbol);
+    Node* const nodes = &trie_[kRoot];
     for (; start <= last; ++start, id = nodes[id].suffix) {
       if (kClosed && nodes[walks[start].at].fragile()) touch(walks[start].at);
       walks[start].at = id;
@@ -213,19 +199,19 @@ class RepeatTracker final : public Tracker {
   // Takes a walk that has waited as far as it can go.
   void resume(Index start) {
     NodeId id = walks_[start].at;
-    for (Index next = start + nodes_[id].length;; ++next) {
+    for (Index next = start + trie_[id].length;; ++next) {
       meter_.spend(2);
       if (next == end_) {
         first_at_end_ = std::min(first_at_end_, start);
         break;
       }
-      if (next - start == depth_limit_ || barriers_[next] != 0) break;
-      if (!nodes_[id].frequent) {
-        wait(start, nodes_[id]);
+      if (next - start == depth_ || barriers_[next] != 0) break;
+      if (!trie_[id].frequent) {
+        wait(start, trie_[id]);
         break;
       }
-      id = child(id, text_[next]);
-      arrive<true>(start, id, nodes_[id]);
+      id = trie_.child(id, text_[next]);
+      arrive<true>(start, id, trie_[id]);
     }
     walks_[start].at = id;
   }
@@ -233,10 +219,10 @@ class RepeatTracker final : public Tracker {
   [[gnu::noinline]] void apply_threshold(Count threshold) {
     threshold_ = threshold;
     min_count_ = static_cast<std::uint32_t>(std::min(threshold, kMaxWindowSize + 1));
-    for (NodeId id = kRoot + 1; id < nodes_.size(); ++id) {
+    for (NodeId id = kRoot + 1; id < trie_.size(); ++id) {
       meter_.spend(1);
-      if (nodes_[id].frequent == (nodes_[id].count >= min_count_)) continue;
-      if (nodes_[id].frequent) {
+      if (trie_[id].frequent == (trie_[id].count >= min_count_)) continue;
+      if (trie_[id].frequent) {
         touch(id);
       } else {
         rising_.push_back(id);
@@ -248,8 +234,8 @@ class RepeatTracker final : public Tracker {
   // The list grows as the walks go on.
   [[gnu::noinline]] void promote_rising() {
     for (std::size_t i = 0; i < rising_.size(); ++i) {
-      Node& node = nodes_[rising_[i]];
-      node.selected = plan_.admits_length(node.length) && holds_required(pattern_of(node).items);
+      Node& node = trie_[rising_[i]];
+      node.selected = plan_.admits_length(node.length) && holds_required(symbols_of(node));
       set_frequent(rising_[i], true);
       resuming_.clear();
       Index start = std::exchange(node.waiting, 0);
@@ -264,130 +250,98 @@ class RepeatTracker final : public Tracker {
 
   void set_frequent(NodeId id, bool frequent) {
     meter_.spend(4);
-    Node& node = nodes_[id];
+    Node& node = trie_[id];
     node.frequent = frequent;
     touch(id);
+    if (node.length == depth_ && depth_ < depth_limit_) [[unlikely]] {
+      deepest_frequent_ += frequent ? 1 : -1;
+      if (frequent) deepest_risen_.push_back(id);
+    }
     if (plan_.query.kind == Kind::all || node.length == 1) return;
-    sides_[node.parent].right.toggle(id, frequent);
-    sides_[node.suffix].left.toggle(id, frequent);
+    trie_.sides(node.parent).right.toggle(id, frequent);
+    trie_.sides(node.suffix).left.toggle(id, frequent);
     touch(node.parent);
     touch(node.suffix);
   }
 
   [[gnu::noinline]] void judge_touched() {
     for (std::size_t i = 0, listed = touched_.size(); i < listed; ++i) {
-      const Node& node = nodes_[touched_[i]];
+      const Node& node = trie_[touched_[i]];
       if (node.frequent && node.count < min_count_) set_frequent(touched_[i], false);
     }
     for (const NodeId id : touched_) {
       meter_.spend(2);
-      Node& node = nodes_[id];
+      Node& node = trie_[id];
       node.touched = false;
-      node.margin = kNoMargin;
-      if (node.qualified == (node.frequent && node.selected && is_of_kind(node, sides_[id]))) {
-        continue;
-      }
+      node.margin = Trie::kNoMargin;
+      const bool eligible =
+          node.frequent && node.selected && (node.length < depth_ || depth_ == depth_limit_);
+      if (node.qualified == (eligible && is_of_kind(node, trie_.sides(id)))) continue;
       node.qualified = !node.qualified;
-      node.qualified ? qualify(id, node.length) : disqualify(id);
+      node.qualified ? qualify(id_of_node(id), node.length) : disqualify(id_of_node(id));
     }
     touched_.clear();
   }
 
   // I-Maximum: it has no frequent extension. I-Closed: none with its count, and such a one would
   // take all its occurrences, and so be the only one on its side. Also sets the margin.
-  bool is_of_kind(Node& node, const Sides& sides) const {
+  bool is_of_kind(Node& node, const Trie::Sides& sides) const {
     if (!closed_) return sides.left.number + sides.right.number == 0;
-    for (const Extensions& side : {sides.left, sides.right}) {
+    for (const Trie::Extensions& side : {sides.left, sides.right}) {
       if (side.number != 1) continue;
-      const auto gap = static_cast<std::int32_t>(node.count - nodes_[side.sole].count);
+      const auto gap = static_cast<std::int32_t>(node.count - trie_[side.sole].count);
       node.margin = std::min(node.margin, gap);
     }
     return node.margin != 0;
   }
 
-  [[nodiscard]] std::size_t home(NodeId parent, Item symbol) const {
-    const std::uint64_t key = std::uint64_t{parent} * 0x9E3779B1 + symbol;
-    return (key * std::uint64_t{0x9E3779B97F4A7C15}) >> edge_shift_;
+  [[gnu::noinline]] void deepen_as_needed() {
+    const auto may_stop_walks = [&](NodeId id) {
+      return trie_[id].count < min_count_ || is_periodic(symbols_of(trie_[id]), borders_, meter_);
+    };
+    while (periodic_.crowded() || !std::ranges::all_of(deepest_risen_, may_stop_walks)) deepen();
+    deepest_risen_.clear();
   }
 
-  // The root if there is none.
-  [[nodiscard]] NodeId find_child(NodeId parent, Item symbol) const {
-    for (std::size_t at = home(parent, symbol);; at = (at + 1) & edge_mask_) {
-      const Edge& edge = edges_[at];
-      if (((edge.parent == parent) & (edge.symbol == symbol)) | (edge.child == kRoot)) {
-        return edge.child;
-      }
-    }
-  }
-
-  // Made if it is new, which moves the nodes.
-  NodeId child(NodeId parent, Item symbol) {
-    const NodeId id = find_child(parent, symbol);
-    return id != kRoot ? id : add_with_suffixes(parent, symbol);
-  }
-
-  [[gnu::noinline]] NodeId add_with_suffixes(NodeId parent, Item symbol) {
-    const NodeId longest = add_child(parent, symbol);
-    for (NodeId id = longest; parent != kRoot; id = nodes_[id].suffix) {
-      parent = nodes_[parent].suffix;
-      const NodeId found = find_child(parent, symbol);
-      const NodeId suffix = found != kRoot ? found : add_child(parent, symbol);
-      nodes_[id].suffix = suffix;
-      if (found != kRoot) break;
-    }
-    return longest;
-  }
-
-  NodeId add_child(NodeId parent, Item symbol) {
-    meter_.spend(8);
-    const std::size_t in_use = nodes_.size() - free_.size();
-    if (kBucketsPerNode * in_use > edges_.size()) rehash(in_use);
-    sweep_due_ = in_use > sweep_at_;
-    auto id = static_cast<NodeId>(nodes_.size());
-    if (free_.empty()) {
-      if (id == kMaxNodes) throw Overrun();
-      grow_metered(nodes_, id + 1, meter_);
-      grow_metered(sides_, id + 1, meter_);
-    } else {
-      id = free_.back();
-      free_.pop_back();
-    }
-    nodes_[id] = {.parent = parent, .length = nodes_[parent].length + 1};
-    insert({parent, symbol, id});
-    return id;
-  }
-
-  void insert(const Edge& edge) {
-    std::size_t at = home(edge.parent, edge.symbol);
-    while (edges_[at].child != kRoot) at = (at + 1) & edge_mask_;
-    edges_[at] = edge;
-  }
-
-  // Makes room for more than `nodes`, and drops the edges of freed nodes.
-  void rehash(std::size_t nodes) {
-    const std::size_t buckets = std::bit_ceil(std::max((kBucketsPerNode + 1) * nodes, kMinBuckets));
-    const Buffer<Edge> old = std::exchange(edges_, Buffer<Edge>(budget_));
-    grow_metered(edges_, buckets, meter_);
-    edge_mask_ = buckets - 1;
-    edge_shift_ = 64 - std::countr_zero(buckets);
-    for (const Edge& edge : old) {
+  void deepen() {
+    const std::uint32_t old_depth = depth_;
+    depth_ = std::min<std::size_t>(depth_ + depth_ / 2, depth_limit_);
+    deepest_frequent_ = 0;
+    deepest_risen_.clear();
+    // Some repeats may leave under one id and enter under another.
+    if (!periodic_.empty()) break_log();
+    periodic_.restart(depth_);
+    pass_on_periodic();
+    for (NodeId id = kRoot + 1; id < trie_.size(); ++id) {
       meter_.spend(1);
-      if (nodes_[edge.child].length != 0) insert(edge);
+      if (trie_[id].length != old_depth) continue;
+      trie_[id].waiting = 0;
+      if (trie_[id].frequent) touch(id);
+    }
+    for (Index start = begin_; start < end_; ++start) {
+      meter_.spend(1);
+      if (trie_[walks_[start].at].length == old_depth) resume(start);
+    }
+    promote_rising();
+    next_depth_check_ = window().begin + kWindowsPerDepthCheck * occurrences();
+  }
+
+  // Finds whether walks go deep only because they once had to.
+  [[gnu::noinline]] void check_depth() {
+    const std::uint32_t enough = depth_ / kExcessDepth;
+    next_depth_check_ = window().begin + kWindowsPerDepthCheck * occurrences() + trie_.size() / 16;
+    for (NodeId id = kRoot + 1; id < trie_.size() && enough >= kFirstDepth; ++id) {
+      meter_.spend(1);
+      if (trie_[id].length != enough || !trie_[id].frequent) continue;
+      too_deep_ = is_periodic(symbols_of(trie_[id]), borders_, meter_);
+      if (!too_deep_) return;
     }
   }
 
-  // Frees the nodes that no walk counts in. Whatever has one as parent or suffix is among them.
-  [[gnu::noinline]] void sweep() {
-    for (NodeId id = kRoot + 1; id < nodes_.size(); ++id) {
-      meter_.spend(1);
-      if (nodes_[id].count != 0 || nodes_[id].length == 0) continue;
-      nodes_[id] = {};
-      free_.push_back(id);
-    }
-    const std::size_t in_use = nodes_.size() - free_.size();
-    sweep_at_ = std::max({2 * in_use, nodes_.size() / 2, kMinNodesBeforeSweep});
-    sweep_due_ = false;
-    rehash(in_use);
+  void pass_on_periodic() {
+    set_unlisted(periodic_.without_ids());
+    for (const auto rung : periodic_.left()) disqualify(id_of_rung(rung));
+    for (const auto rung : periodic_.entered()) qualify(id_of_rung(rung), periodic_.length(rung));
   }
 
   // Moves the window to the front of the text, with enough room after it to pay for the move.
@@ -395,7 +349,7 @@ class RepeatTracker final : public Tracker {
     const Index shift = begin_ - 1;
     const auto moved = [&](Index index) { return std::max(index, shift) - shift; };
     const std::size_t size = end_ - begin_;
-    const std::size_t spare = std::max({(size + arriving) / 2, 2 * nodes_.size(), kMinSpareText});
+    const std::size_t spare = std::max({(size + arriving) / 2, 2 * trie_.size(), kMinSpareText});
     const std::size_t room = 1 + size + arriving + spare;
     if (room > ~Index{0}) throw Overrun();
     grow_metered(text_, room, meter_);
@@ -407,14 +361,16 @@ class RepeatTracker final : public Tracker {
       barriers_[from - shift] = barriers_[from];
       walks_[from - shift] = {walks_[from].at, moved(walks_[from].next_waiting)};
     }
-    for (Node& node : nodes_) {
+    for (NodeId id = kRoot; id < trie_.size(); ++id) {
       meter_.spend(1);
+      Node& node = trie_[id];
       node.newest = moved(node.newest);
       node.waiting = moved(node.waiting);
     }
     first_at_end_ = moved(first_at_end_);
     begin_ -= shift;
     end_ -= shift;
+    shift_ += shift;
   }
 
   const bool closed_ = plan_.query.kind == Kind::closed;
@@ -430,15 +386,18 @@ class RepeatTracker final : public Tracker {
   Index begin_ = 1;
   Index end_ = 1;
   Index first_at_end_ = 1;
+  Count shift_ = 0;  // From an index to a position, which never changes.
 
-  Buffer<Node> nodes_{budget_};
-  Buffer<Sides> sides_{budget_};
-  Buffer<NodeId> free_{budget_};
-  std::size_t sweep_at_ = kMinNodesBeforeSweep;
-  bool sweep_due_ = false;
-  Buffer<Edge> edges_{budget_};
-  std::size_t edge_mask_ = 0;
-  std::size_t edge_shift_ = 0;
+  Trie trie_{budget_, meter_};
+  std::uint32_t depth_ = std::min<std::size_t>(kFirstDepth, depth_limit_);
+  Count next_depth_check_ = 0;
+  bool too_deep_ = false;
+
+  // Unless the depth is at its limit, these are the repeats of that length and more.
+  PeriodicRepeats periodic_;
+  std::size_t deepest_frequent_ = 0;
+  Buffer<NodeId> deepest_risen_{budget_};  // In this slide.
+  Buffer<std::uint32_t> borders_{budget_};
 
   Buffer<NodeId> rising_{budget_};   // Have just reached the threshold.
   Buffer<NodeId> touched_{budget_};  // May have entered or left the answer in this slide.
@@ -447,8 +406,9 @@ class RepeatTracker final : public Tracker {
 
 }  // namespace
 
-std::unique_ptr<Tracker> make_repeat_tracker(const Plan& plan, Budget& budget, Meter& meter) {
-  return std::make_unique<RepeatTracker>(plan, budget, meter);
+std::unique_ptr<Tracker> make_trie_tracker(const Plan& plan, Budget& budget, Meter& meter,
+                                           bool only_counts) {
+  return std::make_unique<TrieTracker>(plan, budget, meter, only_counts);
 }
 
 }  // namespace miner

@@ -6,6 +6,8 @@
 
 namespace miner {
 
-std::unique_ptr<Tracker> make_repeat_tracker(const Plan& plan, Budget& budget, Meter& meter);
+/// With `only_counts`, which needs a query without `top`, only its patterns() may be read.
+std::unique_ptr<Tracker> make_trie_tracker(const Plan& plan, Budget& budget, Meter& meter,
+                                           bool only_counts);
 
 }  // namespace miner
