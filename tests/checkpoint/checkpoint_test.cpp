@@ -64,6 +64,18 @@ class Checkpoint : public testing::Test {
 using Windows = testing::Types<ItemsetWindow, RepeatWindow>;
 TYPED_TEST_SUITE(Checkpoint, Windows);
 
+TEST(SymbolCheckpoint, KeepsLongSequencesAndTheirBoundaries) {
+  std::mt19937 random(1);
+  RepeatWindow window({.size = 9000});
+  for (const int length : {700, 1, 1023, 1024, 1025, 2048, 64, 3500}) {
+    window.boundary();
+    for (int i = 0; i < length; ++i) window.push(random() % 3);
+  }
+  const RepeatWindow loaded = RepeatWindow::load(window.save());
+  EXPECT_EQ(listed(loaded), listed(window));
+  EXPECT_EQ(loaded.save(), window.save());
+}
+
 TYPED_TEST(Checkpoint, AWindowThatIsOftenReloadedEqualsAnUnbrokenOne) {
   for (const WindowOptions options : {WindowOptions{},
                                       {.size = 1},

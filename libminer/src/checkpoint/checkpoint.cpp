@@ -3,11 +3,13 @@
 #include <miner/error.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
 #include <limits>
 #include <string>
+#include <utility>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -28,8 +30,12 @@ constexpr std::uint32_t kEndsWithBoundary = 4;
   throw Error(ErrorCode::invalid_input, "the checkpoint " + cause);
 }
 
+[[noreturn]] void refuse_damaged(const char* what_is_wrong) {
+  refuse(std::string("is damaged (") + what_is_wrong + "); use an earlier one");
+}
+
 void require(bool holds, const char* what_is_wrong) {
-  if (!holds) refuse(std::string("is damaged (") + what_is_wrong + "); use an earlier one");
+  if (!holds) refuse_damaged(what_is_wrong);
 }
 
 template <class Integer>
@@ -66,13 +72,37 @@ std::span<const std::byte> verified_body(std::span<const std::byte> checkpoint) 
   return body;
 }
 
+// The block's arrays are held in locals, since a write of bytes might change any member.
+std::byte* put_entries(std::byte* out, const Segment& segment, const Item* items) {
+  const Time* const times = segment.block->times.get();
+  const Slot* const slots = segment.block->slots.get();
+  const std::uint32_t* const offsets = segment.block->offsets.get();
+  const std::uint8_t* const starts = segment.block->starts.get();
+  for (std::size_t i = segment.begin, end = segment.end; i < end; ++i) {
+    if (times != nullptr) put<Time>(out, times[i]);
+    if (starts != nullptr) {
+      put<std::uint8_t>(out, starts[i]);
+      put<Item>(out, items[slots[i]]);
+      continue;
+    }
+    const std::span record(slots + offsets[i], slots + offsets[i + 1]);
+    put<std::uint32_t>(out, record.size());
+    for (const Slot slot : record) put<Item>(out, items[slot]);
+  }
+  return out;
+}
+
+bool take_boundary(std::span<const std::byte>& in) {
+  const auto follows_boundary = take<std::uint8_t>(in);
+  require(follows_boundary <= 1, "a boundary is neither 0 nor 1");
+  return follows_boundary != 0;
+}
+
 void push_entry(std::span<const std::byte>& in, Ring& ring, std::vector<Item>& record) {
   const Time time = ring.options().span != 0 ? take<Time>(in) : 0;
   require(time >= ring.now().value_or(time), "time goes back");
   if (ring.content() == Content::symbols) {
-    const auto follows_boundary = take<std::uint8_t>(in);
-    require(follows_boundary <= 1, "a boundary is neither 0 nor 1");
-    if (follows_boundary != 0) ring.boundary();
+    if (take_boundary(in)) ring.boundary();
     return ring.push_symbol(take<Item>(in), time);
   }
   const auto width = take<std::uint32_t>(in);
@@ -80,6 +110,24 @@ void push_entry(std::span<const std::byte>& in, Ring& ring, std::vector<Item>& r
   record.resize(width);
   for (Item& item : record) item = take<Item>(in);
   ring.push_record(record, time);
+}
+
+// Symbols without times go in a run at a time, which is five times as quick (the interface suite).
+void push_untimed_symbols(std::span<const std::byte>& in, Count count, Ring& ring) {
+  std::array<Item, 1024> run;
+  std::size_t length = 0;
+  const auto flush = [&] { ring.push_symbols({run.data(), std::exchange(length, 0)}, nullptr); };
+  std::span<const std::byte> rest = in;
+  for (; count != 0; --count) {
+    if (length == run.size()) flush();
+    if (take_boundary(rest)) {
+      flush();
+      ring.boundary();
+    }
+    run[length++] = take<Item>(rest);
+  }
+  flush();
+  in = rest;
 }
 
 }  // namespace
@@ -103,13 +151,7 @@ std::vector<std::byte> save_checkpoint(const Snapshot& snapshot) {
   put<Count>(out, snapshot.size);
   put<Time>(out, snapshot.now.value_or(0));
   for (const Segment& segment : snapshot.segments) {
-    const Block& block = *segment.block;
-    for (std::size_t i = segment.begin; i < segment.end; ++i) {
-      const std::span<const Slot> record = block.record(i);
-      if (timed) put<Time>(out, block.times[i]);
-      symbols ? put<std::uint8_t>(out, block.starts[i]) : put<std::uint32_t>(out, record.size());
-      for (const Slot slot : record) put<Item>(out, snapshot.items[slot]);
-    }
+    out = put_entries(out, segment, snapshot.items.data());
   }
   put(out, checksum_of(checkpoint));
   return checkpoint;
@@ -137,8 +179,12 @@ Ring load_checkpoint(std::span<const std::byte> checkpoint, Content content) {
           "its size or position is out of range");
 
   Ring ring(content, options, position - size);
-  std::vector<Item> record;
-  for (Count i = 0; i < size; ++i) push_entry(in, ring, record);
+  if (symbols && options.span == 0) {
+    push_untimed_symbols(in, size, ring);
+  } else {
+    std::vector<Item> record;
+    for (Count i = 0; i < size; ++i) push_entry(in, ring, record);
+  }
   require(in.empty(), "bytes follow its last record");
   if ((flags & kHasNow) != 0) {
     require(now >= ring.now().value_or(now), "time goes back");
