@@ -155,6 +155,8 @@ def test_rules_carry_exact_measures(miner):
     assert rule["lift"] == pytest.approx(4 / 3)
     assert len(miner.jsonl(*query, "50%", stdin="p q\np q\nq\nr\n")) == 2
     assert miner.jsonl(*query, 0.5, "--min-lift", 2, stdin="p q\np q\nq\nr\n") == []
+    short = miner.jsonl(*query, 1, "--max-consequents", 1, stdin="p q r\np q r\n")
+    assert [len(rule["consequents"]) for rule in short] == [1] * 9
 
 
 def test_the_next_symbol_is_guessed_from_the_longest_context(miner):

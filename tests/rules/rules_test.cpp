@@ -51,6 +51,7 @@ std::map<Sides, Counts> by_brute_force(const Records& held, const RuleQuery& que
       for (std::size_t i = 0; i < items.size(); ++i) {
         ((split >> i & 1) != 0 ? sides.first : sides.second).push_back(items[i]);
       }
+      if (query.max_consequents != 0 && sides.second.size() > query.max_consequents) continue;
       const Counts counts{static_cast<double>(count), static_cast<double>(all.at(sides.first)),
                           static_cast<double>(all.at(sides.second))};
       const double lift =
@@ -102,6 +103,7 @@ TEST(Rules, AgreeWithBruteForceWhateverTheKindAndFilters) {
     if (random() % 4 == 0) query.itemsets.max_length = query.itemsets.min_length + random() % 4;
     if (random() % 4 == 0) query.itemsets.with = {3};
     if (random() % 4 == 0) query.itemsets.without = {4};
+    if (random() % 3 == 0) query.max_consequents = 1 + random() % 3;
     SCOPED_TRACE(seed);
 
     const std::map<Sides, Counts> expected = by_brute_force(held, query);

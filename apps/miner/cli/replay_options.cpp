@@ -47,6 +47,7 @@ void declare_query(Parser& parser, ReplayOptions& options, bool& predict) {
   if (options.output.subject == Subject::rules) {
     parser.number("--min-confidence", options.query.min_confidence, "The least confidence (0.8)");
     parser.number("--min-lift", options.query.min_lift, "The least lift");
+    parser.count("--max-consequents", options.query.max_consequents, 1, "The most items in Y");
   } else if (options.output.subject == Subject::repeats) {
     parser.flag("--predict", predict, "Guess the next symbol, in place of listing repeats");
   }

@@ -20,6 +20,9 @@ struct RuleQuery {
   double min_confidence = 0.8;
 
   double min_lift = 0;
+
+  /// The most items in Y. 0 is any number.
+  std::size_t max_consequents = 0;
 };
 
 /// X ⇒ Y. Its measures come from exact counts, whatever kind was mined.

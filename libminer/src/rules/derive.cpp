@@ -36,6 +36,7 @@ class Deriver {
         counts_(counts),
         sink_(sink),
         size_(itemsets.summary().size),
+        longest_(query.max_consequents != 0 ? query.max_consequents : ~std::size_t{0}),
         has_top_(query.itemsets.top != 0),
         wanted_(has_top_ ? query.itemsets.top : ~Count{0}) {}
 
@@ -86,8 +87,10 @@ class Deriver {
 
   // Gives the rules that move more of movable_[begin] up to movable_[end] to a Y of `length`.
   void branch(std::size_t begin, std::size_t end, std::size_t length, Count antecedent) {
-    if (length + 1 == itemset_.items.size()) return;
-    if (end - begin >= kLeastToBound && settle_by_bounds(begin, end, length, antecedent)) return;
+    if (length + 1 == itemset_.items.size() || length == longest_) return;
+    // A bound settles rules only by their lift, or where they are counted.
+    const bool may_bound = end - begin >= kLeastToBound && (counting_ || query_.min_lift != 0);
+    if (may_bound && settle_by_bounds(begin, end, length, antecedent)) return;
     const std::size_t first_passed = (length + 1) * sides_.size();
     std::size_t end_passed = first_passed;
     for (std::size_t i = begin; i < end && wanted_ != 0; ++i) {
@@ -95,7 +98,7 @@ class Deriver {
       move(place, kConsequent);
       if (const Count count = count_of(kAntecedent); confident(count)) {
         if (length == kLongestConsequent) Sink::throw_uncountable();
-        report(count);
+        report(count, length + 1);
         if (end_passed != first_passed) branch(first_passed, end_passed, length + 1, count);
         movable_[end_passed++] = place;
       }
@@ -113,8 +116,8 @@ class Deriver {
     for (const std::uint32_t place : places) move(place, kAntecedent);
 
     if (!lifts(antecedent, least_consequent)) return true;
-    if (!counting_ || has_top_ || !confident(most_antecedent) ||
-        !lifts(most_antecedent, most_consequent)) {
+    if (!counting_ || has_top_ || length + places.size() > longest_ ||
+        !confident(most_antecedent) || !lifts(most_antecedent, most_consequent)) {
       return false;
     }
     if (places.size() > kLongestConsequent) Sink::throw_uncountable();
@@ -128,22 +131,30 @@ class Deriver {
     sink_.expect(counted_ += rules, 0);
   }
 
-  void report(Count antecedent) {
+  void report(Count antecedent, std::size_t length) {
     const Count consequent = counting_ ? count_for_lift() : count_of(kConsequent);
     if (!lifts(antecedent, consequent)) return;
     --wanted_;
     if (counting_) return add_count(1);
     cells_[kAntecedentCount] = antecedent;
     cells_[kConsequentCount] = consequent;
-    cells_[kAntecedentLength] = write(kAntecedent, 0).size();
-    write(kConsequent, cells_[kAntecedentLength]);
+    const std::span<const Item> items = itemset_.items;
+    cells_[kAntecedentLength] = items.size() - length;
+    Item* const left = cells_.data() + kHeaderCells;
+    Item* const right = left + items.size() - length;
+    const Side* const sides = sides_.data();
+    for (std::size_t i = 0, moved = 0; i < items.size(); ++i) {
+      const std::size_t side = sides[i];
+      *(side == kConsequent ? right + moved : left + (i - moved)) = items[i];
+      moved += side;
+    }
     sink_.add({cells_.data(), kHeaderCells + itemset_.items.size()}, itemset_.count);
   }
 
-  // Writes one side's items into `cells_`, from `offset` past the header.
-  std::span<const Item> write(Side side, std::size_t offset) {
+  // Writes one side's items into `cells_`, past the header.
+  std::span<const Item> write(Side side) {
     const std::span<const Item> items = itemset_.items;
-    Item* const first = cells_.data() + kHeaderCells + offset;
+    Item* const first = cells_.data() + kHeaderCells;
     Item* next = first;
     for (std::size_t i = 0; i < items.size(); ++i) {
       *next = items[i];
@@ -159,7 +170,7 @@ class Deriver {
       thread_idle_ = sink_.poll();
     }
     return shared_counts_.complete() ? shared_counts_.count_by_hash(hashes_[side])
-                                     : counts_.count(write(side, 0), hashes_[side]);
+                                     : counts_.count(write(side), hashes_[side]);
   }
 
   // The count of Y, if it matters.
@@ -180,6 +191,7 @@ class Deriver {
   SubsetCounts::Reader counts_;
   Sink& sink_;
   const Count size_;
+  const std::size_t longest_;  // Of Y.
   const bool has_top_;
   Count wanted_;  // How many more rules.
   bool counting_ = sink_.counting();
