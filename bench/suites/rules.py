@@ -8,6 +8,8 @@ import fim
 from harness import Argument, Bench, Table, best_of, geometric_mean, require_equal
 from suites._baskets import Records, quest
 
+import libminer
+
 # No count gives exactly this, so pyfim's rounding cannot show.
 CONFIDENCE = 0.79999
 
@@ -31,29 +33,40 @@ def numbered(path: Path) -> Records:
     ]
 
 
+def through_python(records: Records, min_count: int) -> list[libminer.Rule]:
+    return libminer.rules(
+        records, min_count=min_count, min_confidence=CONFIDENCE, max_consequents=1, threads=1
+    ).to_list()
+
+
 def run(bench: Bench) -> None:
     table = Table(
-        "Rules at 80% confidence, as a multiple of pyfim's speed",
-        *("data", "count", "rules", "pyfim's rules", "pyfim, ms", "library", "app"),
+        "Rules at 80% confidence: with one consequent, as a multiple of pyfim's speed; and all",
+        *("data", "count", "rules", "pyfim, ms", "library", "Python", "app"),
+        *("all rules", "library, ms", "app, ms"),
     )
-    library, app = [], []
+    ratios: list[list[float]] = []
     for path, min_count in cases(bench):
         records = numbered(path)
         options = {"supp": -min_count, "conf": 100 * CONFIDENCE, "zmin": 2, "mode": "o"}
         theirs, expected = best_of(partial(fim.arules, records, report="acl", **options), 3)
-
-        # From records in memory to rules in memory, as pyfim is timed.
         plain = bench.scratch / "numbered.dat"
         plain.write_text("".join(" ".join(map(str, record)) + "\n" for record in records))
-        arguments: list[Argument] = ["--benchmark_min_time=0.1", plain, min_count, CONFIDENCE]
-        (ours,) = bench.google_benchmark("rules_bench", *arguments)
-        require_equal(path.name, ours["one_consequent"], len(expected))
-        library.append(theirs * 1e9 / ours["real_time"])
+
+        library, everything = (
+            bench.best_of_three("rules_bench", 0.02, plain, min_count, CONFIDENCE, most)["rules"]
+            for most in (1, 0)
+        )
+        python, found = best_of(partial(through_python, records, min_count), 3)
+        require_equal(path.name, (library.patterns, len(found)), (len(expected), len(expected)))
 
         # The whole process, which also starts, reads the file and prints every rule.
-        arguments = ["rules", path, "--format", "baskets" if path.suffix == ".csv" else "words"]
-        arguments += ["--min-count", min_count, "--min-confidence", CONFIDENCE, "--threads", 1]
-        app.append(theirs / bench.time_miner(*arguments, "--output", "fimi"))
-        counts = (min_count, int(ours["rules"]), len(expected))
-        table.row(path.stem, *counts, theirs * 1e3, library[-1], app[-1])
-    table.row("geometric mean", *[""] * 4, geometric_mean(library), geometric_mean(app))
+        arguments: list[Argument] = ["rules", path, "--output", "fimi", "--threads", 1]
+        arguments += ["--format", "baskets" if path.suffix == ".csv" else "words"]
+        arguments += ["--min-count", min_count, "--min-confidence", CONFIDENCE]
+        app = bench.time_miner(*arguments, "--max-consequents", 1)
+        ratios.append([theirs / ours for ours in (library.ms / 1e3, python, app)])
+        whole = everything.patterns, everything.ms, 1e3 * bench.time_miner(*arguments)
+        table.row(path.stem, min_count, len(expected), theirs * 1e3, *ratios[-1], *whole)
+    for name, summarise in (("geometric mean", geometric_mean), ("least", min)):
+        table.row(name, *[""] * 3, *map(summarise, zip(*ratios, strict=True)), *[""] * 3)

@@ -1,4 +1,5 @@
 import pickle
+from collections import UserString
 from random import Random
 
 import brute_force
@@ -16,6 +17,7 @@ LABELS = {
     "text": list("hgfedcba"),
     "similar text": ["", "a", "a\0", "\0a", "é", "\u0101", "\1\1", "a" * 9, "a" * 10, "a" * 17]
     + [f"12345678{middle}12345678" for middle in "xy"],
+    "long text": ["a" * n + end + "a" * 9 for n in (8, 23, 24, 40) for end in "xé"],
     "integers": [2**70, 3, -5, 0, 2**31, 2**31 - 1, 2**53 + 1, 2**53],
     "numbers": [0.5, 1, -2.5, 7, 1e300, 2, 1.5, -1],
     "tuples": [("a", 2), ("a", 10), ("", 1), ("a\0", 0), ("b", -1), ("a",), ()],
@@ -55,6 +57,33 @@ def test_the_order_of_an_answer_depends_on_the_labels_alone():
 def test_equal_numbers_are_one_label():
     rows = [[1, -1], [1.0, -1.0], [np.int8(1), np.int64(-1)], [True, "1"]]
     assert dict(libminer.itemsets(rows, min_count=2)) == {(1,): 4, (-1,): 3, (-1, 1): 3}
+
+
+@pytest.mark.parametrize("kind", [np.str_, UserString])
+@pytest.mark.parametrize("pickled", [False, True])
+def test_what_equals_a_string_is_the_same_label_whenever_it_comes(kind, pickled):
+    window = libminer.RepeatWindow()
+    window.extend(["a", "é"])
+    window = pickle.loads(pickle.dumps(window)) if pickled else window
+    window.extend([kind("a"), kind("é"), kind("b"), "b", "a"])
+    assert dict(window.mine(min_count=1, max_length=1)) == {("a",): 3, ("é",): 2, ("b",): 2}
+
+
+@pytest.mark.parametrize("labels", LABELS.values(), ids=LABELS)
+def test_rules_as_tuples_equal_their_frame(labels):
+    rows = brute_force.random_rows(Random(5), labels, rows=40)
+    rules = libminer.rules(rows, min_count=2, min_confidence=0.1)
+    as_sets = [(frozenset(left), frozenset(right), *rest) for left, right, *rest in rules]
+    assert as_sets == list(rules.to_pandas().itertuples(index=False)) != []
+    assert list(pickle.loads(pickle.dumps(rules))) == rules.to_list()
+
+
+def test_max_consequents_keeps_the_rules_with_so_few():
+    rows = brute_force.random_rows(Random(4), list("abcdefg"), rows=50)
+    rules = libminer.rules(rows, min_count=1, min_confidence=0.2)
+    short = libminer.rules(rows, min_count=1, min_confidence=0.2, max_consequents=1)
+    assert list(short) == [rule for rule in rules if len(rule.consequents) == 1] != list(rules)
+    assert short[3:5] == [short[3], short[4]] == short.to_list()[3:5]
 
 
 @pytest.mark.parametrize(("count", "size"), [(7, 100), (3, 7), (1, 49)])

@@ -61,6 +61,17 @@ NAMED = {
     "CSC": lambda: (scipy.sparse.csc_matrix(CELLS), {"columns": FRAME.columns}),
     "Arrow": lambda: (pa.array(ROWS), {}),
     "Arrow slice": lambda: (pa.array([["x"], *ROWS, ["y"]])[1:-1], {}),
+    "Arrow large": lambda: (pa.array([["x"], *ROWS], pa.large_list(pa.large_string()))[1:], {}),
+    "Arrow lists over a slice": lambda: (
+        pa.ListArray.from_arrays(pa.array(ROWS).offsets, pa.array([["x"], *ROWS]).values[1:]),
+        {},
+    ),
+    "Arrow dictionary": lambda: (
+        pa.array(ROWS, pa.list_(pa.dictionary(pa.int32(), pa.string()))),
+        {},
+    ),
+    "lists among other rows": lambda: ([set(r) if len(r) == 2 else r for r in ROWS], {}),
+    "NumPy strings among others": lambda: ([[*r[:3], *map(np.str_, r[3:])] for r in ROWS], {}),
     "Arrow nulls": lambda: (pa.array([None, *([None, *row] for row in ROWS)]), {}),
     "Arrow chunks": lambda: (pa.chunked_array([ROWS[:9], ROWS[9:]]), {}),
     "Arrow views": lambda: (pa.array(ROWS, pa.list_view(pa.large_string())), {}),
@@ -89,6 +100,31 @@ def test_arrays_of_integers_keep_their_values(dtype, base):
     assert content(pa.array(rows, pa.large_list(pa.from_numpy_dtype(dtype)))) == content(rows)
     pairs = [row[:2] for row in rows if len(row) >= 2]
     assert content(np.array(pairs, dtype)) == content(pairs)
+
+
+@pytest.mark.parametrize("size", [None, 50])
+def test_arrow_strings_are_the_labels_that_python_strings_are(size):
+    # The UTF-8 of "é" is the Latin-1 of "Ã©". A small window gives labels back as it goes.
+    stems = ["", "é", "Ã©", "茶", "🍵", "a\0", "a" * 8, "a" * 16, "é" * 20]
+    random = Random(3)
+    symbols = stems + [random.choice(stems) + str(random.randrange(3000)) for _ in range(30_000)]
+    mixed, plain = libminer.RepeatWindow(size), libminer.RepeatWindow(size)
+    for form in (pa.array(symbols), symbols[:20], pa.array(symbols)[1:20], pa.array([""])):
+        mixed.extend(form)
+        plain.extend(np.array(list(form) if type(form) is list else form.to_pylist(), object))
+        assert list(mixed.mine(min_count=1, max_length=2)) == list(
+            plain.mine(min_count=1, max_length=2)
+        )
+
+
+def test_an_arrow_value_that_is_stored_as_an_integer_keeps_its_type():
+    assert libminer.repeats(pa.array([date(2024, 3, 1)]), top=1)[0] == ((date(2024, 3, 1),), 1)
+
+
+def test_arrow_sequences_take_one_time_a_symbol():
+    window = libminer.RepeatWindow(span=2)
+    window.extend(pa.array([["x"], ["a", "b"], ["c"]])[1:], [1, 2, 3])
+    assert (window.position, window.items()) == (3, ["b", "c"])
 
 
 def test_a_matrix_of_zeros_and_ones_is_one_hot_unless_that_is_in_doubt():
@@ -223,8 +259,25 @@ def test_wrong_data_is_refused_with_its_cause(data, options, error, message):
         libminer.itemsets(data, min_count=1, **options)
 
 
-def test_the_records_before_a_fault_are_taken():
+def test_a_row_wider_than_a_batch_is_read_whole():
+    rows = [["a"], list(map(str, range(9000))), [], ["a", "7"]]
+    assert content(rows) == content(iter(rows))
+    assert content(rows)[1]["7"] == [2, 4]
+
+
+def test_a_label_may_empty_the_list_that_it_is_read_from():
+    class Emptying:
+        def __hash__(self):
+            rows.clear()
+            return 0
+
+    rows = [["a"], ["b", Emptying()], *([f"item {i}"] for i in range(50))]
+    assert content(rows)[0] == 2
+
+
+@pytest.mark.parametrize("form", [iter, list])
+def test_the_records_before_a_fault_are_taken(form):
     window = libminer.ItemsetWindow()
     with pytest.raises(TypeError):
-        window.extend(iter([["a"], ["b"], ["c", []], ["d"]]))
+        window.extend(form([["a"], ["b"], ["c", []], ["d"]]))
     assert (window.position, window.items()) == (2, ["a", "b"])

@@ -24,4 +24,8 @@ void extend(LabelledWindow& window, std::span<const Value> values,
             std::span<const std::int64_t> offsets, nb::handle dictionary,
             std::span<const Time> times);
 
+/// Reads an Arrow array in place, as rows if it holds lists. False, with nothing taken, for an
+/// array that ArrowColumn does not cover.
+bool extend_arrow(LabelledWindow& window, nb::handle array, std::span<const Time> times);
+
 }  // namespace miner::python

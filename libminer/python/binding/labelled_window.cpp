@@ -96,11 +96,11 @@ nb::tuple LabelledWindow::count(const LabelledQuery& query) {
   return to_python(ask(query, [&](const Query& coded) { return window().count(coded); }).first);
 }
 
-nb::tuple LabelledWindow::rules(const LabelledQuery& query, double min_confidence,
-                                double min_lift) {
+nb::tuple LabelledWindow::rules(const LabelledQuery& query, double min_confidence, double min_lift,
+                                Count max_consequents) {
   std::vector<double> measures;
   const auto answer = ask(query, [&](const Query& coded) {
-    Rules found = records().rules({coded, min_confidence, min_lift});
+    Rules found = records().rules({coded, min_confidence, min_lift, max_consequents});
     measures.reserve(5 * found.size());
     for (std::size_t i = 0; i < found.size(); ++i) {
       const Rule rule = found[i];

@@ -10,16 +10,10 @@
 
 #include "gil.h"
 #include "labels.h"
+#include "query.h"
 #include "rows.h"
 
 namespace miner::python {
-
-/// A query whose items are still labels.
-struct LabelledQuery : Query {
-  nb::tuple with_labels;
-  nb::tuple without_labels;
-  nb::object cancelled = nb::none();
-};
 
 nb::tuple to_python(const Summary& summary);
 
@@ -50,7 +44,8 @@ class LabelledWindow {
   nb::tuple count(const LabelledQuery& query);
 
   /// (antecedents, consequents, measures, summary), with five measures a rule.
-  nb::tuple rules(const LabelledQuery& query, double min_confidence, double min_lift);
+  nb::tuple rules(const LabelledQuery& query, double min_confidence, double min_lift,
+                  Count max_consequents);
   nb::list predict(const LabelledQuery& query);
   Count count_of(const nb::tuple& pattern);
   nb::object positions_of(const nb::tuple& pattern);
@@ -63,6 +58,9 @@ class LabelledWindow {
   ItemsetWindow& records() { return std::get<ItemsetWindow>(window_); }
   RepeatWindow& symbols() { return std::get<RepeatWindow>(window_); }
   Labels& labels() { return labels_; }
+
+  /// Room for one record, within change().
+  std::vector<Item>& spare_record() { return spare_record_; }
 
  private:
   friend class LabelledStandingQuery;
@@ -78,6 +76,7 @@ class LabelledWindow {
   Either window_;
   Labels labels_;
   Turn turn_;
+  std::vector<Item> spare_record_;
   std::list<Uses> standing_;  // The items that each standing query may still name.
 };
 

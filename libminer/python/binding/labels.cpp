@@ -39,10 +39,6 @@ std::string bytes_of(nb::handle bytes) {
 }
 
 std::string utf8_of(nb::handle text) {
-  if (PyUnicode_IS_COMPACT_ASCII(text.ptr())) {
-    return {static_cast<const char*>(PyUnicode_DATA(text.ptr())),
-            static_cast<std::size_t>(PyUnicode_GET_LENGTH(text.ptr()))};
-  }
   return bytes_of(checked(PyUnicode_AsEncodedString(text.ptr(), "utf-8", "surrogatepass")));
 }
 
@@ -76,6 +72,12 @@ nb::object label_of(Item item, const LabelTable& table) {
 
 std::string sort_key(nb::handle label) {
   PyObject* const object = label.ptr();
+  if (PyUnicode_Check(object) && PyUnicode_IS_COMPACT_ASCII(object)) {
+    const Text text = Text::of(object);
+    std::string key(text.size + 1, '2');
+    std::memcpy(key.data() + 1, text.bytes, text.size);
+    return key;
+  }
   if (PyUnicode_Check(object)) return std::string("2").append(utf8_of(label));
   if (PyFloat_Check(object)) return number_key(PyFloat_AS_DOUBLE(object));
   if (PyIndex_Check(object)) {
@@ -88,16 +90,63 @@ std::string sort_key(nb::handle label) {
   return std::string("6") + Py_TYPE(object)->tp_name + '\0' + utf8_of(nb::str(label));
 }
 
+Item Labels::add_plain(PyObject* label) {
+  if (indices_ || !PyUnicode_IS_ASCII(label)) return kMissing;
+  const Item item = kFirstTableItem + store(label, sort_key(label));
+  texts_.add(Text::of(label), item);
+  ++added_;
+  return item;
+}
+
 Item Labels::look_up(PyObject* label) {
-  PyObject* const known = PyDict_GetItemWithError(indices_.ptr(), label);
-  if (known == nullptr) return add(label);
+  if (!indices_ && Text::fits(label)) {
+    std::string new_key = sort_key(label);  // This may let another thread run.
+    if (!indices_ && texts_.find(Text::of(label)) == TextTable::kAbsent) {
+      ++added_;
+      return remember(label, kFirstTableItem + store(label, std::move(new_key)));
+    }
+  }
+  PyObject* const known = PyDict_GetItemWithError(indices().ptr(), label);
+  if (known == nullptr) return remember(label, add(label));
   const std::size_t index = PyLong_AsSize_t(known);
   condemned_[index] = 0;
-  if (PyObject* const kept = (*table_)[index].ptr();
-      TextCache::takes(label) && TextCache::takes(kept)) {
-    texts_.add(kept, kFirstTableItem + index);
+  return remember(label, kFirstTableItem + index);
+}
+
+Item Labels::look_up(const char* utf8, std::size_t size) {
+  const Item item = item_of(checked(PyUnicode_DecodeUTF8(utf8, size, nullptr)).ptr());
+  if (size <= Text::kMaxLength) texts_.add({utf8, size, Text::kUtf8}, item);
+  return item;
+}
+
+Item Labels::remember(PyObject* label, Item item) {
+  if (Text::fits(label)) texts_.add(Text::of(label), item);
+  return item;
+}
+
+nb::dict& Labels::indices() {
+  if (indices_) return *indices_;
+  nb::dict indices;  // Only this may run the collector, and with it other threads.
+  if (indices_) return *indices_;
+  for (std::size_t index = 0; index < table_->size(); ++index) {
+    if (const nb::object& label = (*table_)[index]; label.is_valid()) indices[label] = index;
   }
-  return kFirstTableItem + index;
+  return indices_.emplace(std::move(indices));
+}
+
+// Puts the label at a free index.
+std::size_t Labels::store(PyObject* label, std::string new_key) {
+  std::size_t index = table_->size();
+  if (free_.empty()) {
+    grow(index + 1);
+  } else {
+    index = free_.back();
+    free_.pop_back();
+  }
+  key(index) = std::move(new_key);
+  (*table_)[index] = nb::borrow(label);
+  condemned_[index] = 0;
+  return index;
 }
 
 Item Labels::add(PyObject* label) {
@@ -108,19 +157,10 @@ Item Labels::add(PyObject* label) {
     const auto hash = static_cast<std::size_t>(PyObject_Hash(label));
     if (hash < kFirstTableItem && nb::handle(label).equal(nb::int_(hash))) return hash;
   }
-  std::string new_key = sort_key(label);
-  if (free_.empty()) {
-    grow(table_->size() + 1);
-    free_.push_back(table_->size() - 1);
-  }
-  const std::size_t index = free_.back();
-  free_.pop_back();
-  key(index) = std::move(new_key);
-  (*table_)[index] = nb::borrow(label);
-  condemned_[index] = 0;
+  const std::size_t index = store(label, sort_key(label));
   // A label's own methods ran above, and so may another thread have added it.
   const nb::int_ ours(index);
-  PyObject* const stored = PyDict_SetDefault(indices_.ptr(), label, ours.ptr());
+  PyObject* const stored = PyDict_SetDefault(indices().ptr(), label, ours.ptr());
   if (stored != ours.ptr()) {
     (*table_)[index].reset();
     free_.push_back(index);
@@ -133,10 +173,11 @@ Item Labels::add(PyObject* label) {
 
 void Labels::restore(Item item, nb::handle label) {
   const std::size_t index = item - kFirstTableItem;
+  if (indices_ || !Text::fits(label.ptr())) indices()[label] = index;
   grow(std::max(table_->size(), index + 1));
   key(index) = sort_key(label);
   (*table_)[index] = nb::borrow(label);
-  indices_[label] = index;
+  remember(label.ptr(), item);
 }
 
 void Labels::finish_restoring() {
@@ -149,16 +190,20 @@ void Labels::grow(std::size_t size) {
   if (size > kMissing - kFirstTableItem) {
     throw Error(ErrorCode::input_too_large, "a window holds fewer than 2^31 distinct labels");
   }
-  for (std::size_t part = 0; size >> part != 0; ++part) {
-    if (!keys_[part]) keys_[part] = std::make_unique<std::string[]>(std::size_t{1} << part);
+  if (size > condemned_.size()) {
+    std::size_t room = 0;
+    for (std::size_t part = 0; room < size; room += kFirstKeys << part++) {
+      if (!keys_[part]) keys_[part] = std::make_unique<std::string[]>(kFirstKeys << part);
+    }
+    table_->reserve(room);
+    condemned_.resize(room);
   }
-  condemned_.resize(size);
   table_->resize(size);
 }
 
 std::string& Labels::key(std::size_t index) const {
-  const std::size_t part = std::bit_width((index + 1) / 2);
-  return keys_[part][index + 1 - (std::size_t{1} << part)];
+  const std::size_t part = std::bit_width((index / kFirstKeys + 1) / 2);
+  return keys_[part][index + kFirstKeys - (kFirstKeys << part)];
 }
 
 ItemOrder Labels::order() const {
@@ -185,9 +230,10 @@ void Labels::sweep(std::span<const Item> live) {
       if (item >= kFirstTableItem) condemned_[item - kFirstTableItem] = 0;
     }
   };
+  indices();
   // Answers keep the old table, in which their items stay what they were.
   if (table_.use_count() > 1) table_ = std::make_shared<LabelTable>(*table_);
-  texts_.clear();
+  texts_ = TextTable();
   pardon();
   const std::vector<std::uint8_t> overdue = condemned_;
   std::fill(condemned_.begin(), condemned_.end(), 1);
@@ -197,10 +243,10 @@ void Labels::sweep(std::span<const Item> live) {
 
   free_.clear();
   std::vector<nb::object> leaving;  // Their finalizers run once the table is sound.
-  for (std::size_t index = overdue.size(); index-- != 0;) {
+  for (std::size_t index = table_->size(); index-- != 0;) {
     if ((*table_)[index].is_valid() && condemned_[index] != 0 &&
         (!running || overdue[index] != 0)) {
-      if (PyDict_DelItem(indices_.ptr(), (*table_)[index].ptr()) != 0) throw nb::python_error();
+      if (PyDict_DelItem(indices().ptr(), (*table_)[index].ptr()) != 0) throw nb::python_error();
       leaving.push_back(std::move((*table_)[index]));
       std::string().swap(key(index));
     }

@@ -10,11 +10,12 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "text_cache.h"
+#include "text_table.h"
 
 namespace miner::python {
 
@@ -43,15 +44,27 @@ class Labels {
  public:
   /// The label's item, new if it had none, or kMissing.
   Item item_of(PyObject* label) {
-    if (PyLong_CheckExact(label)) {
-      int overflow = 0;
-      const auto value = static_cast<unsigned long>(PyLong_AsLongAndOverflow(label, &overflow));
-      if (value < kFirstTableItem) return value;
+    const Item item = plain_item_of(label);
+    return item != kMissing ? item : look_up(label);
+  }
+
+  /// The same where no Python code has to run for it, as for most integers and strings. Otherwise
+  /// kMissing.
+  [[gnu::always_inline]] Item plain_item_of(PyObject* label) {
+    if (Text::fits(label)) {
+      const Item item = texts_.find(Text::of(label));
+      return item != TextTable::kAbsent ? item : add_plain(label);
     }
-    if (TextCache::takes(label)) {
-      if (const auto* const known = texts_.find(label)) return known->item;
-    }
-    return look_up(label);
+    if (!PyLong_CheckExact(label)) return kMissing;
+    int overflow = 0;
+    const auto value = static_cast<unsigned long>(PyLong_AsLongAndOverflow(label, &overflow));
+    return value < kFirstTableItem ? value : kMissing;
+  }
+
+  /// The item of the string with that UTF-8.
+  [[gnu::always_inline]] Item item_of(Text utf8) {
+    const Item item = utf8.size <= Text::kMaxLength ? texts_.find(utf8) : TextTable::kAbsent;
+    return item != TextTable::kAbsent ? item : look_up(utf8.bytes, utf8.size);
   }
 
   /// Gives a label the item that it had when its window was saved.
@@ -79,15 +92,24 @@ class Labels {
   // A sweep costs some microseconds however few labels there are.
   static constexpr std::size_t kMinPatience = 1024;
 
+  static constexpr std::size_t kFirstKeys = 16;
+
+  Item add_plain(PyObject* label);
   Item look_up(PyObject* label);
+  Item look_up(const char* utf8, std::size_t size);
   Item add(PyObject* label);
+  Item remember(PyObject* label, Item item);
+  std::size_t store(PyObject* label, std::string new_key);
+  nb::dict& indices();
   void grow(std::size_t size);
   [[nodiscard]] std::string& key(std::size_t index) const;
 
-  nb::dict indices_;  // From a label to its index in the table.
-  TextCache texts_;   // In front of that. It holds no condemned label.
+  // From a label to its index in the table. Until a sweep, or a label that is no string, there is
+  // none and `texts_` holds every label. From then on that is a cache, with no condemned label.
+  std::optional<nb::dict> indices_;
+  TextTable texts_;
   std::shared_ptr<LabelTable> table_ = std::make_shared<LabelTable>();
-  std::array<std::unique_ptr<std::string[]>, 32> keys_;  // Part i has 2^i, and never moves.
+  std::array<std::unique_ptr<std::string[]>, 32> keys_;  // Parts double, and never move.
   std::vector<std::uint8_t> condemned_;                  // Unused since the last sweep.
   std::vector<std::size_t> free_;
   std::size_t added_ = 0;

@@ -51,40 +51,11 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 }
 
 void bind_query(nb::module_& module) {
-  nb::enum_<Kind>(module, "Kind")
-      .value("all", Kind::all)
-      .value("closed", Kind::closed)
-      .value("maximal", Kind::maximal);
-  nb::enum_<Strategy>(module, "Strategy")
-      .value("auto", Strategy::automatic)
-      .value("remine", Strategy::remine)
-      .value("incremental", Strategy::incremental);
-  using Self = LabelledQuery;
-  nb::class_<Self>(module, "Query")
-      .def(nb::init<>())
-      .def_rw("min_count", &Self::min_count)
-      .def_rw("min_support", &Self::min_support)
-      .def_rw("kind", &Self::kind)
-      .def_rw("top", &Self::top)
-      .def_rw("min_length", &Self::min_length)
-      .def_rw("max_length", &Self::max_length)
-      .def_rw("with_", &Self::with_labels)
-      .def_rw("without", &Self::without_labels)
-      .def_rw("cancelled", &Self::cancelled)
-      .def_rw("threads", &Self::threads)
-      .def_rw("simd", &Self::simd)
-      .def_prop_rw(
-          "max_patterns", [](const Self& self) { return self.limits.max_patterns; },
-          [](Self& self, Count patterns) { self.limits.max_patterns = patterns; })
-      .def_prop_rw(
-          "max_memory", [](const Self& self) { return self.limits.max_memory; },
-          [](Self& self, std::size_t bytes) { self.limits.max_memory = bytes; })
-      .def_prop_rw(
-          "timeout", [](const Self& self) { return self.limits.timeout.count(); },
-          [](Self& self, std::int64_t ticks) {
-            self.limits.timeout = std::chrono::nanoseconds(ticks);
-          })
-      .def("validate", [](const Self& self) { validate(self); });
+  nb::class_<LabelledQuery>(module, "Query")
+      .def(nb::init<const nb::dict&>())
+      .def_rw("with_", &LabelledQuery::with_labels);
+  module.def("whole", whole, "name"_a, "value"_a.none(), "least"_a = 1);
+  module.def("labels", labels, "name"_a, "value"_a.none());
 }
 
 void bind_rows(nb::module_& module) {
@@ -98,6 +69,7 @@ void bind_rows(nb::module_& module) {
            })
       .def("pairs", &Rows::pairs)
       .def("collections", &Rows::collections)
+      .def("rules", &Rows::rules)
       .def("counts", &Rows::counts)
       .def("flat", &Rows::flat)
       .def("ranked", &Rows::ranked);
@@ -129,6 +101,12 @@ void bind_window(nb::module_& module) {
             extend(self, data, has_rows, span_or_empty(times));
           },
           "data"_a, "has_rows"_a, "times"_a.none())
+      .def(
+          "extend_arrow",
+          [](Self& self, nb::handle array, const Integers& times) {
+            return extend_arrow(self, array, span_or_empty(times));
+          },
+          "array"_a, "times"_a.none())
       .def("boundary", [](Self& self) { self.change([&] { self.symbols().boundary(); }); })
       .def("advance",
            [](Self& self, Time now) { self.change([&] { self.window().advance(now); }); })
@@ -157,7 +135,12 @@ void bind_window(nb::module_& module) {
   bind_extend_arrays<std::int64_t>(window);
 
   nb::class_<LabelledStandingQuery>(module, "StandingQuery")
-      .def(nb::init<Self&, const LabelledQuery&, Strategy>(), nb::keep_alive<1, 2>())
+      .def(
+          "__init__",
+          [](LabelledStandingQuery* self, Self& of, const LabelledQuery& query, nb::handle name) {
+            new (self) LabelledStandingQuery(of, query, strategy_named(name));
+          },
+          nb::keep_alive<1, 2>())
       .def("patterns", &LabelledStandingQuery::patterns)
       .def("count", &LabelledStandingQuery::count)
       .def("changes", &LabelledStandingQuery::changes);

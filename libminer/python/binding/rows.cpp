@@ -4,12 +4,10 @@
 #include <bit>
 #include <unordered_map>
 
-#include "arrays.h"
+#include "builder.h"
 
 namespace miner::python {
 namespace {
-
-constexpr std::size_t kRowsBetweenSignalChecks = 1 << 14;
 
 // Remembers a value for each item; the array in front spares most uses the hash table.
 template <class Value>
@@ -35,81 +33,6 @@ class Memo {
   std::vector<const std::pair<const Item, Value>*> recent_;
 };
 
-// Makes Python objects in bulk. The collector rests meanwhile, or it would walk them many times.
-class Builder {
- public:
-  Builder(const LabelTable& table, std::size_t rows)
-      : table_(table), numbers_(std::bit_ceil(std::min(4 * rows, kMaxNumbers))) {}
-  Builder(const Builder&) = delete;
-  ~Builder() {
-    if (was_collecting_) PyGC_Enable();
-  }
-
-  template <class Make>
-  nb::object list(std::size_t begin, std::size_t end, Make make) {
-    nb::object list = checked(PyList_New(end - begin));
-    for (std::size_t i = 0; i < end - begin; ++i) {
-      if (i % kRowsBetweenSignalChecks == 0 && PyErr_CheckSignals() != 0) throw nb::python_error();
-      PyList_SET_ITEM(list.ptr(), i, make(begin + i).release().ptr());
-    }
-    return list;
-  }
-
-  nb::object tuple(std::span<const Item> items) {
-    nb::object tuple = checked(PyTuple_New(items.size()));
-    for (std::size_t i = 0; i < items.size(); ++i) {
-      PyTuple_SET_ITEM(tuple.ptr(), i, Py_NewRef(label(items[i])));
-    }
-    return untracked(std::move(tuple));
-  }
-
-  nb::object pair(Pattern pattern) {
-    nb::object pair = checked(PyTuple_New(2));
-    PyTuple_SET_ITEM(pair.ptr(), 0, tuple(pattern.items).release().ptr());
-    PyTuple_SET_ITEM(pair.ptr(), 1, Py_NewRef(number(pattern.count)));
-    return untracked(std::move(pair));
-  }
-
-  nb::object set(std::span<const Item> items) {
-    nb::object set = checked(PyFrozenSet_New(nullptr));
-    for (const Item item : items) {
-      if (PySet_Add(set.ptr(), label(item)) != 0) throw nb::python_error();
-    }
-    return untracked(std::move(set));
-  }
-
- private:
-  static constexpr std::size_t kMaxNumbers = 1 << 14;
-
-  // Borrowed, as is the next.
-  PyObject* label(Item item) {
-    if (item < kFirstTableItem) return number(item);
-    PyObject* const object = table_[item - kFirstTableItem].ptr();
-    has_containers_ |= !PyUnicode_CheckExact(object) && PyType_IS_GC(Py_TYPE(object));
-    return object;
-  }
-
-  PyObject* number(Count value) {
-    auto& [known, object] = numbers_[value & (numbers_.size() - 1)];
-    if (known != value || !object.is_valid()) {
-      object = checked(PyLong_FromUnsignedLongLong(value));
-      known = value;
-    }
-    return object.ptr();
-  }
-
-  // An immutable collection of plain values is in no cycle, so the collector need never see it.
-  [[nodiscard]] nb::object untracked(nb::object collection) const {
-    if (!has_containers_) PyObject_GC_UnTrack(collection.ptr());
-    return collection;
-  }
-
-  const LabelTable& table_;
-  std::vector<std::pair<Count, nb::object>> numbers_;
-  bool has_containers_ = false;
-  bool was_collecting_ = PyGC_Disable() != 0;
-};
-
 }  // namespace
 
 Rows::Rows(std::size_t size, std::function<Pattern(std::size_t)> at,
@@ -124,6 +47,7 @@ Rows::Rows(Patterns patterns, std::shared_ptr<const LabelTable> table)
       table_(std::move(table)) {}
 
 Rows Rows::copy_of(std::span<const Pattern> patterns, std::shared_ptr<const LabelTable> table) {
+  if (patterns.empty()) return {0, nullptr, std::move(table)};
   // Repeats overlap in one copy of their window, and are copied as the stretches that they cover.
   std::vector<Pattern> copies(patterns.begin(), patterns.end());
   std::vector<Pattern*> by_address;
@@ -167,6 +91,23 @@ nb::object Rows::pairs(std::size_t begin, std::size_t end) const {
   begin = std::min(begin, end);
   Builder build(*table_, end - begin);
   return build.list(begin, end, [&](std::size_t i) { return build.pair(at_(i)); });
+}
+
+nb::object Rows::rules(const Rows& right, const Measures& measures, nb::type_object type,
+                       std::size_t begin, std::size_t end) const {
+  auto* const tuple_type = reinterpret_cast<PyTypeObject*>(type.ptr());
+  if (right.size_ != size_ || measures.shape(0) != size_ ||
+      PyType_IsSubtype(tuple_type, &PyTuple_Type) == 0) {
+    throw nb::value_error("these are not the parts of rules");
+  }
+  end = std::min(end, size_);
+  begin = std::min(begin, end);
+  Builder build(*table_, end - begin);
+  Builder build_right(*right.table_, end - begin);
+  return build.list(begin, end, [&](std::size_t i) {
+    const std::span row(&measures(i, 0), measures.shape(1));
+    return build.rule(tuple_type, at_(i), build_right, right.at_(i), row);
+  });
 }
 
 nb::object Rows::collections(bool as_sets) const {

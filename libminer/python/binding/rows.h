@@ -6,9 +6,13 @@
 #include <memory>
 #include <span>
 
+#include "arrays.h"
 #include "labels.h"
 
 namespace miner::python {
+
+/// A row for each rule.
+using Measures = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 
 /// Patterns, or one side of rules, that become Python objects only when asked for.
 class Rows {
@@ -28,6 +32,10 @@ class Rows {
 
   /// A list of (tuple of labels, count), for the rows in [begin, end) that there are.
   [[nodiscard]] nb::object pairs(std::size_t begin, std::size_t end) const;
+
+  /// Likewise a list of rules, of which these are the antecedents. `type` is their named tuple.
+  [[nodiscard]] nb::object rules(const Rows& right, const Measures& measures, nb::type_object type,
+                                 std::size_t begin, std::size_t end) const;
 
   /// A list with each row's labels, as frozensets or tuples.
   [[nodiscard]] nb::object collections(bool as_sets) const;

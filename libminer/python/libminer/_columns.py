@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
@@ -24,14 +25,19 @@ class Flat(NamedTuple):
     offsets: NDArray[Any] | None = None
 
 
+@functools.lru_cache(maxsize=256)
+def _derives(kind: type, module: str, names: tuple[str, ...]) -> bool:
+    library = sys.modules.get(module)
+    return library is not None and issubclass(kind, tuple(getattr(library, n) for n in names))
+
+
 def is_a(value: object, module: str, *names: str) -> bool:
     """isinstance, for a library that may be absent and is slow to import."""
-    library = sys.modules.get(module)
-    return library is not None and isinstance(value, tuple(getattr(library, n) for n in names))
+    return _derives(value.__class__, module, names)  # type: ignore[arg-type]
 
 
-def is_arrow(value: object) -> bool:
-    return is_a(value, "pyarrow", "Array", "ChunkedArray")
+def is_table(value: object) -> bool:
+    return is_a(value, "pandas", "DataFrame") or is_a(value, "pyarrow", "Table", "RecordBatch")
 
 
 def is_pandas(value: object) -> bool:
@@ -40,15 +46,17 @@ def is_pandas(value: object) -> bool:
 
 def as_arrow(column: Any) -> Any:
     """The one Arrow array that holds the column, or None if Arrow does not hold it."""
+    if is_a(column, "pyarrow", "Array"):
+        return column
     if is_pandas(column) and hasattr(column.dtype, "pyarrow_dtype"):
         column = column.array.__arrow_array__()
     if is_a(column, "pyarrow", "ChunkedArray"):
         return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-    return column if is_arrow(column) else None
+    return None
 
 
 def is_list_type(array: Any) -> bool:
-    return "ListType" in type(array.type).__name__ or "ListViewType" in type(array.type).__name__
+    return type(array.type).__name__.endswith(("ListType", "ListViewType"))
 
 
 def arrow_lists(array: Any) -> Flat:

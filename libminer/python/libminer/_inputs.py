@@ -10,10 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from libminer import _columns, _core, _times
-from libminer._columns import Flat, is_a
+from libminer._columns import Flat
 from libminer._errors import InputError, OptionError
 
 Format: TypeAlias = Literal["onehot", "baskets"]
+Names: TypeAlias = tuple[Hashable, Hashable, Hashable]  # Of the item, group and time columns.
+
+_NO_NAMES = (None, None, None)
+_SEQUENCES = (list, np.ndarray)  # Among symbols, where a tuple is a label.
 
 
 class Objects(NamedTuple):
@@ -23,22 +27,64 @@ class Objects(NamedTuple):
     has_rows: bool
 
 
+class Arrow(NamedTuple):
+    """An Arrow array: lists of labels, none of them null, or the symbols of one stream."""
+
+    array: Any
+
+
+Data: TypeAlias = Flat | Objects | Arrow
+
+
 class Input(NamedTuple):
-    data: Flat | Objects
+    data: Data
     times: Any = None  # One a record or symbol, as the caller gave them.
 
 
-def records(
+def add_records(
+    window: _core.Window,
+    on_clock: bool,
+    data: Any,
+    times: Any,
+    names: Names,
+    format: Format | None,
+    columns: Sequence[Hashable] | None,
+) -> None:
+    is_bare = times is None and format is None and columns is None
+    if names != _NO_NAMES:
+        if not is_bare:
+            raise OptionError(
+                "with `item`, name a `time` column, and no `times`, `format` or `columns`"
+            )
+        _feed(window, _table(data, *names, False), False, on_clock)
+    elif is_bare and type(data) is list:
+        window.extend(data, True, None)
+    else:
+        _feed(window, _records(data, times, format, columns), False, on_clock)
+
+
+def add_symbols(window: _core.Window, on_clock: bool, data: Any, times: Any, names: Names) -> None:
+    if names != _NO_NAMES:
+        if times is not None:
+            raise OptionError("with `item`, name a `time` column instead of giving `times`")
+        _feed(window, _table(data, *names, True), True, on_clock)
+    elif times is None and type(data) is list:
+        window.extend(data, bool(data) and isinstance(data[0], _SEQUENCES), None)
+    else:
+        _feed(window, _symbols(data, times), True, on_clock)
+
+
+def _records(
     data: Any, times: Any, format: Format | None, columns: Sequence[Hashable] | None
 ) -> Input:
     if format not in (None, "onehot", "baskets"):
         raise OptionError(f'`format` must be "onehot" or "baskets"; it is {format!r}')
-    if is_a(data, "pandas", "DataFrame") or is_a(data, "pyarrow", "Table", "RecordBatch"):
+    if _columns.is_table(data):
         if columns is not None:
             raise OptionError("`columns` names the columns of a matrix; a table has its own")
         if not hasattr(data, "iloc"):
             cells = np.array([np.asarray(column) for column in data.columns]).T
-            return records(cells, times, format or "onehot", data.column_names)
+            return _records(cells, times, format or "onehot", data.column_names)
         if format == "baskets":
             return Input(_columns.matrix_rows(data.to_numpy(object)), times)
         return Input(_columns.one_hot_frame(data), times)
@@ -60,25 +106,25 @@ def records(
     return Input(rows, times)
 
 
-def symbols(data: Any, times: Any) -> Input:
-    if is_a(data, "pandas", "DataFrame") or is_a(data, "pyarrow", "Table", "RecordBatch"):
+def _symbols(data: Any, times: Any) -> Input:
+    if _columns.is_table(data):
         raise InputError("name the table's column of symbols with `item`")
     if isinstance(data, np.ndarray) and data.ndim != 1:
         return Input(_columns.matrix_rows(_matrix(data)), times)
     if (arrow := _columns.as_arrow(data)) is not None:
-        has_rows = _columns.is_list_type(arrow)
-    elif isinstance(data, np.ndarray) or _columns.is_pandas(data):
+        return Input(_rows(arrow)[0] if _columns.is_list_type(arrow) else Arrow(arrow), times)
+    if isinstance(data, np.ndarray) or _columns.is_pandas(data):
         present = data.dropna() if _columns.is_pandas(data) and data.dtype == object else data
-        has_rows = _is_sequence(next(iter(present), None))
+        has_rows = isinstance(next(iter(present), None), _SEQUENCES)
     else:
         rest = iter(_iterable(data))
         first = list(itertools.islice(rest, 1))
         entries = itertools.chain(first, rest) if rest is data else data
-        return Input(Objects(entries, bool(first) and _is_sequence(first[0])), times)
+        return Input(Objects(entries, bool(first) and isinstance(first[0], _SEQUENCES)), times)
     return Input(_rows(data)[0] if has_rows else _columns.values_of(data), times)
 
 
-def table(data: Any, item: Hashable, group: Hashable, time: Hashable, of_symbols: bool) -> Input:
+def _table(data: Any, item: Hashable, group: Hashable, time: Hashable, of_symbols: bool) -> Input:
     """The named columns of a table. Rows enter in order of time, and a group at its last row's."""
     if item is None:
         raise OptionError("`group` and `time` need `item`, the column of items")
@@ -89,8 +135,8 @@ def table(data: Any, item: Hashable, group: Hashable, time: Hashable, of_symbols
         if times is not None:
             column, times = column.take(order), times[order]
         if not of_symbols:
-            return records(column, times, None, None)
-        found = symbols(column, times)
+            return _records(column, times, None, None)
+        found = _symbols(column, times)
         if times is not None and (lengths := _row_lengths(found.data)) is not None:
             present = np.asarray(
                 column.notna() if _columns.is_pandas(column) else column.is_valid()
@@ -114,7 +160,7 @@ def table(data: Any, item: Hashable, group: Hashable, time: Hashable, of_symbols
     return Input(Flat(flat.values[rows], flat.dictionary, offsets), times)
 
 
-def feed(window: _core.Window, given: Input, of_symbols: bool, on_clock: bool) -> None:
+def _feed(window: _core.Window, given: Input, of_symbols: bool, on_clock: bool) -> None:
     data, times = given
     if times is not None and window.options()[1]:
         if isinstance(data, Objects) and not hasattr(data.entries, "__len__"):
@@ -125,6 +171,11 @@ def feed(window: _core.Window, given: Input, of_symbols: bool, on_clock: bool) -
     if isinstance(data, Objects):
         window.extend(data.entries, data.has_rows, times)
         return
+    if isinstance(data, Arrow):
+        if window.extend_arrow(data.array, times):
+            return
+        has_rows = _columns.is_list_type(data.array)
+        data = _columns.arrow_lists(data.array) if has_rows else _columns.values_of(data.array)
     values, dictionary, offsets = data
     if values.dtype not in (np.int32, np.uint32, np.int64):
         values = values.astype(np.int32 if values.itemsize < 4 else np.int64)
@@ -132,16 +183,20 @@ def feed(window: _core.Window, given: Input, of_symbols: bool, on_clock: bool) -
     window.extend_arrays(np.ascontiguousarray(values), offsets, dictionary, times)
 
 
-def _size(data: Flat | Objects, of_symbols: bool) -> int:
+def _size(data: Data, of_symbols: bool) -> int:
+    """How many records or symbols there are."""
     if isinstance(data, Flat):
         return len(data.values) if of_symbols or data.offsets is None else len(data.offsets) - 1
-    entries: Any = data.entries
-    return sum(map(len, entries)) if of_symbols and data.has_rows else len(entries)
+    lengths = _row_lengths(data) if of_symbols else None
+    entries: Any = data[0]
+    return len(entries) if lengths is None else int(np.sum(lengths))
 
 
-def _row_lengths(data: Flat | Objects) -> Any:
+def _row_lengths(data: Data) -> Any:
     if isinstance(data, Flat):
         return None if data.offsets is None else np.diff(data.offsets)
+    if isinstance(data, Arrow):
+        return data.array.value_lengths().to_numpy() if _columns.is_list_type(data.array) else None
     return list(map(len, data.entries)) if data.has_rows else None
 
 
@@ -152,14 +207,14 @@ def _checked_times(times: Any, size: int) -> NDArray[Any]:
     return array
 
 
-def _rows(data: Any) -> tuple[Flat | Objects, NDArray[np.bool_] | None]:
+def _rows(data: Any) -> tuple[Data, NDArray[np.bool_] | None]:
     """A column of lists without its missing rows, and which rows are there if some are not."""
     if (arrow := _columns.as_arrow(data)) is not None:
         if not _columns.is_list_type(arrow):
             raise InputError(f"records are lists, not {arrow.type}; or name a `group` column")
         if not arrow.null_count:
-            return _columns.arrow_lists(arrow), None
-        return _columns.arrow_lists(arrow.drop_null()), np.asarray(arrow.is_valid())
+            return Arrow(arrow), None
+        return Arrow(arrow.drop_null()), np.asarray(arrow.is_valid())
     if _columns.is_pandas(data):
         return Objects(data.dropna().tolist(), True), np.asarray(data.notna())
     return Objects(_iterable(data), True), None
@@ -176,10 +231,6 @@ def _iterable(data: Any) -> Iterable[Any]:
     return entries
 
 
-def _is_sequence(entry: object) -> bool:
-    return isinstance(entry, list | np.ndarray)
-
-
 def _matrix(data: Any) -> NDArray[Any]:
     if np.ma.is_masked(data):
         raise InputError("a masked array is ambiguous; fill it, or give lists")
@@ -190,7 +241,7 @@ def _matrix(data: Any) -> NDArray[Any]:
 
 
 def _column(data: Any, name: Hashable) -> Any:
-    if not is_a(data, "pandas", "DataFrame") and not is_a(data, "pyarrow", "Table", "RecordBatch"):
+    if not _columns.is_table(data):
         raise TypeError("`item`, `group` and `time` name columns of a pandas frame or Arrow table")
     names = list(data.columns if hasattr(data, "iloc") else data.column_names)
     if names.count(name) != 1:

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from libminer import _query
-from libminer._inputs import Format
+from libminer import _core
+from libminer._inputs import Format, add_records, add_symbols
 from libminer._query import QueryOptions
 from libminer._results import Patterns, Rules
-from libminer._windows import ItemsetWindow, RepeatWindow
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -31,10 +30,10 @@ def itemsets(
     >>> dict(itemsets([["tea", "milk"], ["tea"]], min_count=2))
     {('tea',): 2}
     """
-    query = _query.build(options)
-    window = ItemsetWindow()
-    window.extend(records, item=item, group=group, format=format, columns=columns)
-    return window._mine(query)
+    query = _core.Query(options)
+    window = _core.Window(False, 0, 0)
+    add_records(window, False, records, None, (item, group, None), format, columns)
+    return Patterns(*window.mine(query), False)
 
 
 def rules(
@@ -42,6 +41,7 @@ def rules(
     *,
     min_confidence: float = 0.8,
     min_lift: float = 0,
+    max_consequents: int | None = None,
     item: Hashable = None,
     group: Hashable = None,
     format: Format | None = None,
@@ -53,10 +53,11 @@ def rules(
     >>> [rule[:3] for rule in rules([["tea", "milk"], ["tea"]], min_count=1)]
     [(('milk',), ('tea',), 1)]
     """
-    query = _query.build(options)
-    window = ItemsetWindow()
-    window.extend(records, item=item, group=group, format=format, columns=columns)
-    return window._rules(query, min_confidence, min_lift)
+    most = _core.whole("max_consequents", max_consequents)
+    query = _core.Query(options)
+    window = _core.Window(False, 0, 0)
+    add_records(window, False, records, None, (item, group, None), format, columns)
+    return Rules(*window.rules(query, min_confidence, min_lift, most))
 
 
 def repeats(
@@ -74,7 +75,7 @@ def repeats(
     >>> dict(repeats("abcab", min_count=2, kind="maximal"))
     {('a', 'b'): 2}
     """
-    query = _query.build(options)
-    window = RepeatWindow()
-    window.extend(symbols, item=item, group=group, time=time)
-    return window._mine(query)
+    query = _core.Query(options)
+    window = _core.Window(True, 0, 0)
+    add_symbols(window, False, symbols, None, (item, group, time))
+    return Patterns(*window.mine(query), True)

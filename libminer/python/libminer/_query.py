@@ -2,17 +2,9 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable
 from datetime import timedelta
-from typing import Any, Literal, TypedDict, TypeVar
-
-from libminer import _core
-from libminer._errors import OptionError
-
-T = TypeVar("T")
-
-_LARGEST = 2**63 - 1
+from typing import Literal, TypedDict
 
 
 class QueryOptions(TypedDict, total=False):
@@ -47,67 +39,3 @@ class QueryOptions(TypedDict, total=False):
     cancelled: Callable[[], object] | None
     threads: int | None
     simd: str | None
-
-
-def whole(name: str, value: int | None, least: int = 1) -> int:
-    """A whole-number option as the engine takes it, where 0 is none."""
-    if value is None:
-        return 0
-    try:
-        value = operator.index(value)
-    except TypeError:
-        raise TypeError(f"`{name}` must be a whole number, not {value!r}") from None
-    if value < least:
-        raise OptionError(f"`{name}` must be at least {least}")
-    return value if value < _LARGEST else _LARGEST
-
-
-def choice(name: str, value: str, choices: Mapping[str, T]) -> T:
-    if value not in choices:
-        raise OptionError(f"`{name}` must be one of {', '.join(choices)}; it is {value!r}")
-    return choices[value]
-
-
-def labels(name: str, value: Iterable[Hashable]) -> tuple[Hashable, ...]:
-    if isinstance(value, str | bytes):
-        raise TypeError(f"`{name}` is a collection of items; for one, write [{value!r}]")
-    return tuple(value)
-
-
-def _nanoseconds(name: str, timeout: float | timedelta) -> int:
-    seconds = timeout.total_seconds() if isinstance(timeout, timedelta) else timeout
-    if not seconds > 0:
-        raise OptionError(f"`{name}` must be above 0; leave it out for no limit")
-    return int(min(seconds * 1e9 + 1, _LARGEST))
-
-
-_KINDS = dict(_core.Kind.__members__)
-
-# How each option becomes the field of the same name.
-_READERS: dict[str, Callable[[str, Any], object]] = {
-    "min_count": whole,
-    "min_support": lambda _, value: float(value),
-    "kind": lambda name, value: choice(name, value, _KINDS),
-    "top": whole,
-    "min_length": lambda name, value: whole(name, value, 0),
-    "max_length": whole,
-    "with_": labels,
-    "without": labels,
-    "max_patterns": lambda name, value: whole(name, value, 0),
-    "max_memory": lambda name, value: whole(name, value, 0),
-    "timeout": _nanoseconds,
-    "cancelled": lambda _, value: value,
-    "threads": lambda name, value: whole(name, value, 0),
-    "simd": lambda _, value: str(value),
-}
-
-
-def build(options: QueryOptions) -> _core.Query:
-    query = _core.Query()
-    for name, value in options.items():
-        if name not in _READERS:
-            raise TypeError(f"there is no option `{name}`; a query takes {', '.join(_READERS)}")
-        if value is not None:
-            setattr(query, name, _READERS[name](name, value))
-    query.validate()
-    return query

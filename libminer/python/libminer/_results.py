@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import operator
+import sys
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar, overload
 
@@ -11,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from libminer import _core, _display
-from libminer._query import whole
+from libminer._core import whole
 
 if TYPE_CHECKING:
     import pandas
@@ -49,14 +51,20 @@ class Rule(NamedTuple):
 
 
 class _Answer(Sequence[T]):
-    summary: Summary
+    _summary: tuple[int, ...]  # As the engine gave it, since few callers ask.
+
+    @functools.cached_property
+    def summary(self) -> Summary:
+        """The state of the window that this describes, and its size."""
+        position, size, min_count, _ = self._summary
+        return Summary(position, size, min_count, len(self))
 
     def _between(self, begin: int, end: int) -> list[T]:
         raise NotImplementedError
 
     def to_list(self) -> list[T]:
         """All of the answer as Python objects."""
-        return self._between(0, len(self))
+        return self._between(0, sys.maxsize)
 
     def __iter__(self) -> Iterator[T]:
         starts = range(0, len(self), _ROWS_AT_ONCE)
@@ -84,10 +92,10 @@ class Patterns(_Answer[Pattern]):
     `top`, `ranked` and standing queries give the highest counts first.
     """
 
-    def __init__(self, rows: _core.Rows, summary: Summary, are_repeats: bool) -> None:
+    def __init__(self, rows: _core.Rows, summary: tuple[int, ...], are_repeats: bool) -> None:
         self._rows = rows
         self._are_repeats = are_repeats
-        self.summary = summary
+        self._summary = summary
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -98,7 +106,7 @@ class Patterns(_Answer[Pattern]):
     def ranked(self, top: int | None = None) -> Patterns:
         """The first `top` or all, by higher count, then shorter pattern, then by label."""
         rows = self._rows.ranked(len(self) if top is None else whole("top", top, 0))
-        return Patterns(rows, self.summary._replace(patterns=len(rows)), self._are_repeats)
+        return Patterns(rows, self.summary, self._are_repeats)
 
     def to_pandas(self) -> pandas.DataFrame:
         """A frame of `support`, `itemsets` (frozensets) or `repeats` (tuples), and `count`."""
@@ -141,24 +149,22 @@ class Rules(_Answer[Rule]):
     """Association rules, as a sequence of `Rule`."""
 
     def __init__(
-        self, left: _core.Rows, right: _core.Rows, measures: NDArray[np.float64], summary: Summary
+        self,
+        left: _core.Rows,
+        right: _core.Rows,
+        measures: NDArray[np.float64],
+        summary: tuple[int, ...],
     ) -> None:
         self._left = left
         self._right = right
         self._measures = measures.reshape(-1, len(_MEASURES))
-        self.summary = summary
+        self._summary = summary
 
     def __len__(self) -> int:
         return len(self._left)
 
     def _between(self, begin: int, end: int) -> list[Rule]:
-        sides = self._left.pairs(begin, end), self._right.pairs(begin, end)
-        return [
-            Rule(left, right, count, *measures)
-            for (left, count), (right, _), measures in zip(
-                *sides, self._measures[begin:end].tolist(), strict=True
-            )
-        ]
+        return self._left.rules(self._right, self._measures, Rule, begin, end)
 
     def to_pandas(self) -> pandas.DataFrame:
         """A frame with a column for each field of `Rule`, and the two sides as frozensets."""

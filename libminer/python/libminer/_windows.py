@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from libminer import _core, _inputs, _query, _times
-from libminer._errors import OptionError
+from libminer import _core, _inputs, _times
 from libminer._query import QueryOptions
 from libminer._results import Changes, Patterns, Rules, Summary
 
@@ -51,8 +50,7 @@ class StandingQuery:
 
     def patterns(self) -> Patterns:
         """The current patterns, the highest counts first."""
-        rows, summary = self._core.patterns()
-        return Patterns(rows, Summary(*summary), self._of_symbols)
+        return Patterns(*self._core.patterns(), self._of_symbols)
 
     def count(self) -> Summary:
         """How many there are."""
@@ -60,12 +58,10 @@ class StandingQuery:
 
     def changes(self) -> Changes:
         """What entered and left since the last call. At the first, every pattern has entered."""
-        entered, left, (position, size, min_count, patterns) = self._core.changes()
-        return Changes(
-            Patterns(entered, Summary(position, size, min_count, len(entered)), self._of_symbols),
-            Patterns(left, Summary(position, size, min_count, len(left)), self._of_symbols),
-            Summary(position, size, min_count, patterns),
-        )
+        entered, left, summary = self._core.changes()
+        of_symbols = self._of_symbols
+        sides = Patterns(entered, summary, of_symbols), Patterns(left, summary, of_symbols)
+        return tuple.__new__(Changes, (*sides, tuple.__new__(Summary, summary)))
 
 
 class Window:
@@ -80,15 +76,15 @@ class Window:
         an int, they are whole numbers in the same unit.
         """
         ticks, self._on_clock = _times.span_in_ticks(span)
-        self._core = _core.Window(self._of_symbols, _query.whole("size", size), ticks)
+        self._core = _core.Window(self._of_symbols, _core.whole("size", size), ticks)
 
     def mine(self, **options: Unpack[QueryOptions]) -> Patterns:
         """The frequent patterns of the window as it is now. See `QueryOptions`."""
-        return self._mine(_query.build(options))
+        return Patterns(*self._core.mine(_core.Query(options)), self._of_symbols)
 
     def count(self, **options: Unpack[QueryOptions]) -> Summary:
         """Counts the patterns and stores none, so `max_patterns` does not bind it."""
-        return Summary(*self._core.count(_query.build(options)))
+        return Summary(*self._core.count(_core.Query(options)))
 
     def watch(
         self,
@@ -97,17 +93,16 @@ class Window:
         **options: Unpack[QueryOptions],
     ) -> StandingQuery:
         """A standing query. The strategy changes its speed, and never its answers."""
-        chosen = _query.choice("strategy", strategy, _core.Strategy.__members__)
-        core = _core.StandingQuery(self._core, _query.build(options), chosen)
+        core = _core.StandingQuery(self._core, _core.Query(options), strategy)
         return StandingQuery(core, self._of_symbols)
 
     def count_of(self, pattern: Iterable[Hashable]) -> int:
         """The count of one pattern, frequent or not."""
-        return self._core.count_of(_query.labels("pattern", pattern))
+        return self._core.count_of(_core.labels("pattern", pattern))
 
     def positions_of(self, pattern: Iterable[Hashable]) -> NDArray[np.int64]:
         """The positions, from 1, of the itemset's records or of the repeat's last symbols."""
-        return self._core.positions_of(_query.labels("pattern", pattern))
+        return self._core.positions_of(_core.labels("pattern", pattern))
 
     def advance(self, now: _times.Time) -> None:
         """Moves time on without a push, and drops what is then too old."""
@@ -148,15 +143,8 @@ class Window:
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state, _core=_core.Window(self._of_symbols, *state["_core"]))
 
-    def _mine(self, query: _core.Query) -> Patterns:
-        rows, summary = self._core.mine(query)
-        return Patterns(rows, Summary(*summary), self._of_symbols)
-
     def _tick(self, time: _times.Time) -> int | None:
         return _times.tick(time, self._on_clock) if self._core.options()[1] else None
-
-    def _feed(self, given: _inputs.Input) -> None:
-        _inputs.feed(self._core, given, self._of_symbols, self._on_clock)
 
 
 class ItemsetWindow(Window):
@@ -188,27 +176,20 @@ class ItemsetWindow(Window):
 
         If this raises, `position` tells how many records were taken.
         """
-        if item is None and group is None and time is None:
-            if type(records) is list and times is None and format is None and columns is None:
-                self._core.extend(records, True, None)
-            else:
-                self._feed(_inputs.records(records, times, format, columns))
-        elif times is None and format is None and columns is None:
-            self._feed(_inputs.table(records, item, group, time, False))
-        else:
-            raise OptionError(
-                "with `item`, name a `time` column, and no `times`, `format` or `columns`"
-            )
+        names = item, group, time
+        _inputs.add_records(self._core, self._on_clock, records, times, names, format, columns)
 
     def rules(
-        self, *, min_confidence: float = 0.8, min_lift: float = 0, **options: Unpack[QueryOptions]
+        self,
+        *,
+        min_confidence: float = 0.8,
+        min_lift: float = 0,
+        max_consequents: int | None = None,
+        **options: Unpack[QueryOptions],
     ) -> Rules:
         """The rules that are made from the itemsets that `options` select."""
-        return self._rules(_query.build(options), min_confidence, min_lift)
-
-    def _rules(self, query: _core.Query, min_confidence: float, min_lift: float) -> Rules:
-        left, right, measures, summary = self._core.rules(query, min_confidence, min_lift)
-        return Rules(left, right, measures, Summary(*summary))
+        most = _core.whole("max_consequents", max_consequents)
+        return Rules(*self._core.rules(_core.Query(options), min_confidence, min_lift, most))
 
 
 class RepeatWindow(Window):
@@ -238,12 +219,7 @@ class RepeatWindow(Window):
 
         If this raises, `position` tells how many symbols were taken.
         """
-        if item is None and group is None and time is None:
-            self._feed(_inputs.symbols(symbols, times))
-        elif times is None:
-            self._feed(_inputs.table(symbols, item, group, time, True))
-        else:
-            raise OptionError("with `item`, name a `time` column instead of giving `times`")
+        _inputs.add_symbols(self._core, self._on_clock, symbols, times, (item, group, time))
 
     def boundary(self) -> None:
         """Ends a sequence: no repeat joins the symbols before and after."""
@@ -254,4 +230,4 @@ class RepeatWindow(Window):
 
         `min_length` and `max_length` bound the context, and `top` the number of guesses.
         """
-        return [Prediction(*guess) for guess in self._core.predict(_query.build(options))]
+        return [Prediction(*guess) for guess in self._core.predict(_core.Query(options))]

@@ -16,7 +16,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as fn
 from pyspark.sql import types as sql
 
-from libminer import _query
+from libminer import _core
 from libminer._columns import offsets_of
 from libminer._errors import OptionError
 from libminer._query import QueryOptions
@@ -126,10 +126,10 @@ def _patterns(
         raise OptionError("for a streaming DataFrame, use stream_itemsets or stream_repeats")
     if options.get("top") is not None or options.get("cancelled") is not None:
         raise OptionError("for `top`, use orderBy and limit; for `cancelled`, cancel the Spark job")
-    wanted = _query.labels("with_", options.get("with_", ()))
-    unwanted = _query.labels("without", options.get("without", ()))
+    wanted = _core.labels("with_", options.get("with_", ()))
+    unwanted = _core.labels("without", options.get("without", ()))
     options = options | {"with_": (), "without": ()}
-    _query.build(options)
+    _core.Query(options)
     if set(wanted) & set(unwanted):
         raise OptionError("an item is in both `with_` and `without`; drop it from one")
     column, label_type = _columns.labels(frame, name, in_arrays=True)
@@ -143,7 +143,7 @@ def _patterns(
     required = pc.index_in(pa.array(wanted, labels.type), labels)
     if len(labels) == 0 or required.null_count:
         return frame.sparkSession.createDataFrame([], answer)
-    shards = _query.whole("shards", shards) or _default_shards(frame, counts, of_symbols)
+    shards = _core.whole("shards", shards) or _default_shards(frame, counts, of_symbols)
     shards = min(shards, len(labels))
     options.update(
         {

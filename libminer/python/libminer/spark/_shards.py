@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from libminer import _core, _query
+from libminer import _core
 from libminer._columns import offsets_of
 from libminer._query import QueryOptions
 
@@ -86,7 +86,7 @@ def mine(
     options = options.copy()
     if has_covers and (longest := options.get("max_length")):
         options["max_length"] = None if of_symbols else longest + 1  # What covers X is longer.
-    query = _query.build(options)
+    query = _core.Query(options)
 
     for index in np.flatnonzero(np.diff(offsets)).tolist():
         if (rank := index * shards + shard) < lowest:

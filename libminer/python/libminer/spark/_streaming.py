@@ -15,7 +15,7 @@ from pyspark.sql import functions as fn
 from pyspark.sql import types as sql
 from pyspark.sql.streaming.state import GroupState, GroupStateTimeout
 
-from libminer import _core, _query, _times
+from libminer import _core, _times
 from libminer._errors import InputError, OptionError
 from libminer._query import QueryOptions
 from libminer.spark import _columns
@@ -94,7 +94,7 @@ class _Job:
         rows = self._timely(rows, window.now(), key)
         times = rows["time"].to_numpy(np.int64) if self.span else None
         entries = rows["entry"].tolist()
-        query = _query.build(self.options)
+        query = _core.Query(self.options)
 
         taken = 0
         for end in [*self._reports(window.position(), len(entries)), None]:
@@ -176,11 +176,11 @@ def _stream(
     if late not in ("error", "drop"):
         raise OptionError(f'`late` must be "error" or "drop"; it is {late!r}')
     options = options | {
-        "with_": _query.labels("with_", options.get("with_", ())),
-        "without": _query.labels("without", options.get("without", ())),
+        "with_": _core.labels("with_", options.get("with_", ())),
+        "without": _core.labels("without", options.get("without", ())),
         "threads": options.get("threads") or 1,
     }
-    _query.build(options)
+    _core.Query(options)
     ticks, on_clock = _times.span_in_ticks(span)
     entry, label_type = _columns.labels(frame, name, in_arrays=not of_symbols)
     group, key_type = (
@@ -213,9 +213,9 @@ def _stream(
 
     job = _Job(
         of_symbols,
-        _query.whole("size", size),
+        _core.whole("size", size),
         ticks // 1000 if on_clock else ticks,
-        _query.whole("every", every),
+        _core.whole("every", every),
         late,
         expires,
         sorting,
