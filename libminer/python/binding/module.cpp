@@ -8,6 +8,8 @@
 #include "arrays.h"
 #include "feed.h"
 #include "labelled_window.h"
+#include "one_hot.h"
+#include "reshape.h"
 #include "rows.h"
 
 namespace miner::python {

@@ -47,6 +47,8 @@ class TextTable {
  public:
   static constexpr Item kAbsent = ~Item{0};
 
+  TextTable() { entries_.reserve(kFirstSlots / kSlotsPerEntry); }
+
   [[gnu::always_inline]] Item find(Text text) const {
     const Entry wanted = describe(text);
     for (std::size_t at = home(wanted); slots_[at] != 0; at = (at + 1) & mask_) {
@@ -75,13 +77,11 @@ class TextTable {
     place(entries_.size() - 1);
   }
 
-  TextTable() { entries_.reserve(kFirstSlots / kSlotsPerEntry); }
-
  private:
   static constexpr std::size_t kInlineBytes = 16;
   static constexpr std::size_t kSlotsPerEntry = 8;
   static constexpr std::size_t kFirstSlots = 128;
-  static constexpr std::size_t kManySlots = 1 << 18;
+  static constexpr std::size_t kManySlots = 1 << 18;  // Up to so many they grow fourfold.
 
   // A short text is its first and last eight bytes. A long one is its hash and its place in
   // `long_texts_`.
@@ -121,7 +121,8 @@ class TextTable {
   [[nodiscard]] std::size_t home(const Entry& entry) const {
     constexpr std::uint64_t kOdd = 0x9E3779B97F4A7C15;
     const std::uint64_t tail = entry.shape >> 3 <= kInlineBytes ? entry.tail : 0;
-    return mix(entry.head ^ seed_, tail ^ kOdd) * kOdd >> 32 & mask_;
+    const std::uint64_t head = (entry.head ^ seed_) * kOdd;
+    return (std::rotr(head, 32) ^ tail) * kOdd >> shift_;
   }
 
   void place(std::size_t index) {
@@ -133,6 +134,7 @@ class TextTable {
   void grow() {
     slots_ = std::vector<std::uint32_t>(slots_.size() * (slots_.size() < kManySlots / 2 ? 4 : 2));
     mask_ = slots_.size() - 1;
+    shift_ = std::countl_zero(mask_);
     for (std::size_t index = 0; index < entries_.size(); ++index) place(index);
   }
 
@@ -144,6 +146,7 @@ class TextTable {
 
   std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(kFirstSlots);  // An index + 1.
   std::size_t mask_ = kFirstSlots - 1;
+  int shift_ = std::countl_zero(mask_);
   std::uint64_t seed_ = seed();
   std::vector<Entry> entries_;
   std::string long_texts_;
