@@ -121,6 +121,20 @@ TEST(Rules, AgreeWithBruteForceWhateverTheKindAndFilters) {
   }
 }
 
+TEST(Rules, AConfidenceExactlyOnTheThresholdPassesAndNoLowerOne) {
+  for (Count both = 1; both <= 12; ++both) {
+    ItemsetWindow window;
+    for (Count i = 0; i < both; ++i) window.push({1, 2});
+    for (Count antecedent = both + 1; antecedent <= 100; ++antecedent) {
+      window.push({1});
+      const double exact = static_cast<double>(both) / static_cast<double>(antecedent);
+      for (const double least : {exact, std::nextafter(exact, 1.0), 0.0, -0.0}) {
+        ASSERT_EQ(window.rules({{.min_count = 1}, least}).size(), least > exact ? 1 : 2);
+      }
+    }
+  }
+}
+
 TEST(Rules, TopKeepsThoseWithTheHighestCounts) {
   std::mt19937 random(1);
   const ItemsetWindow window = window_of(records_of(400, 30, 7, random));

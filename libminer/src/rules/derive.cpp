@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <numeric>
 #include <span>
@@ -77,6 +78,11 @@ class Deriver {
     for (std::size_t i = 0; i < length; ++i) whole += item_hashes_[i] = hash_of(itemset.items[i]);
     for (std::size_t i = 0; i < length; ++i) shared_counts_.prefetch(whole - item_hashes_[i]);
     hashes_ = {whole, 0};
+
+    // The quotient is rounded, so it may be one off either way.
+    const double most = static_cast<double>(itemset.count) / query_.min_confidence;
+    most_confident_ = static_cast<Count>(std::min(std::abs(most), static_cast<double>(size_))) + 1;
+    while (ratio(itemset.count, most_confident_) < query_.min_confidence) --most_confident_;
   }
 
   void move(std::uint32_t place, Side to) {
@@ -93,6 +99,10 @@ class Deriver {
     if (may_bound && settle_by_bounds(begin, end, length, antecedent)) return;
     const std::size_t first_passed = (length + 1) * sides_.size();
     std::size_t end_passed = first_passed;
+    for (std::size_t i = begin; i < end && length != 0; ++i) {
+      shared_counts_.prefetch(hashes_[kAntecedent] - item_hashes_[movable_[i]]);
+      shared_counts_.prefetch(hashes_[kConsequent] + item_hashes_[movable_[i]]);
+    }
     for (std::size_t i = begin; i < end && wanted_ != 0; ++i) {
       const std::uint32_t place = movable_[i];
       move(place, kConsequent);
@@ -140,13 +150,14 @@ class Deriver {
     cells_[kConsequentCount] = consequent;
     const std::span<const Item> items = itemset_.items;
     cells_[kAntecedentLength] = items.size() - length;
-    Item* const left = cells_.data() + kHeaderCells;
-    Item* const right = left + items.size() - length;
     const Side* const sides = sides_.data();
-    for (std::size_t i = 0, moved = 0; i < items.size(); ++i) {
+    Item* const cells = cells_.data() + kHeaderCells;
+    // By arithmetic, since a branch on the side would be mispredicted.
+    for (std::size_t i = 0, left = 0, right = items.size() - length; i < items.size(); ++i) {
       const std::size_t side = sides[i];
-      *(side == kConsequent ? right + moved : left + (i - moved)) = items[i];
-      moved += side;
+      cells[left + ((right - left) & -side)] = items[i];
+      left += 1 - side;
+      right += side;
     }
     sink_.add({cells_.data(), kHeaderCells + itemset_.items.size()}, itemset_.count);
   }
@@ -176,9 +187,7 @@ class Deriver {
   // The count of Y, if it matters.
   Count count_for_lift() { return query_.min_lift == 0 ? size_ : count_of(kConsequent); }
 
-  [[nodiscard]] bool confident(Count antecedent) const {
-    return ratio(itemset_.count, antecedent) >= query_.min_confidence;
-  }
+  [[nodiscard]] bool confident(Count antecedent) const { return antecedent <= most_confident_; }
 
   [[nodiscard]] bool lifts(Count antecedent, Count consequent) const {
     return query_.min_lift == 0 ||
@@ -200,8 +209,9 @@ class Deriver {
   bool thread_idle_ = false;
 
   Pattern itemset_;
-  std::array<Hash, 2> hashes_{};                   // By side.
-  Buffer<Side> sides_{sink_.budget()};             // By place in the itemset.
+  Count most_confident_ = 0;            // The highest count of an X that gives a confident rule.
+  std::array<Hash, 2> hashes_{};        // By side.
+  Buffer<Side> sides_{sink_.budget()};  // By place in the itemset.
   Buffer<Hash> item_hashes_{sink_.budget()};       // Likewise.
   Buffer<std::uint32_t> movable_{sink_.budget()};  // Places, in a stretch for each length of Y.
   Buffer<Item> cells_{sink_.budget()};             // A packed rule, and one cell to spare.

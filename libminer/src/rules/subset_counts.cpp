@@ -10,6 +10,8 @@ namespace miner::rules {
 namespace {
 
 constexpr std::size_t kMostRecent = 65'536;
+// A sparser table has fewer second probes (the rules suite), but a large one needs the memory more.
+constexpr std::size_t kMostSpare = 1 << 20;
 constexpr std::size_t kAddedAtOnce = 16;  // So that their cache misses overlap.
 
 }  // namespace
@@ -27,7 +29,7 @@ SubsetCounts::SubsetCounts(const Snapshot& snapshot, const Patterns& itemsets, c
   const auto frequent = [&](Count count) { return count >= plan.min_count; };
   const std::size_t entries = itemsets.size() + std::ranges::count_if(snapshot.counts, frequent);
   if (slots + itemsets.size() > std::numeric_limits<std::uint32_t>::max()) throw std::bad_alloc();
-  pace.fill(table_, 2 * entries + 1, Entry{});
+  pace.fill(table_, 2 * entries + std::min(entries, kMostSpare) + 1, Entry{});
   pace.for_each(0, slots, [&](std::uint32_t slot) {
     const std::uint32_t count = snapshot.counts[slot];
     if (frequent(count)) add({hash_of(snapshot.items[slot]), count, slot});
