@@ -1,3 +1,4 @@
+// Filling a window from NumPy and Arrow arrays.
 #include <bit>
 
 #include "arrow.h"

@@ -1,3 +1,4 @@
+// Filling a window from Python objects.
 #include <algorithm>
 #include <array>
 #include <bit>

@@ -15,6 +15,7 @@
 #include <string>
 #include <vector>
 
+#include "checked.h"
 #include "text_table.h"
 
 namespace miner::python {
@@ -30,15 +31,6 @@ inline constexpr Item kMissing = ~Item{0};
 using LabelTable = std::vector<nb::object>;
 
 nb::object label_of(Item item, const LabelTable& table);
-
-/// Bytes that sort as labels do: numbers, then strings, bytes, tuples, sets and the rest.
-std::string sort_key(nb::handle label);
-
-/// Takes ownership of what a Python C function returned, or raises its error.
-inline nb::object checked(PyObject* result) {
-  if (result == nullptr) throw nb::python_error();
-  return nb::steal(result);
-}
 
 class Labels {
  public:

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "labels.h"
+#include "checked.h"
 
 namespace miner::python {
 namespace {

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "builder.h"
+#include "sort_key.h"
 
 namespace miner::python {
 namespace {

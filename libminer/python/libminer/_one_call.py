@@ -6,7 +6,8 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from libminer import _core
-from libminer._inputs import Format, add_records, add_symbols
+from libminer._feed import add_records, add_symbols
+from libminer._inputs import Format
 from libminer._query import QueryOptions
 from libminer._results import Patterns, Rules
 

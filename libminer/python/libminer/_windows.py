@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from libminer import _core, _inputs, _times
+from libminer import _core, _feed, _inputs, _times
 from libminer._query import QueryOptions
 from libminer._results import Changes, Patterns, Rules, Summary
 
@@ -177,7 +177,7 @@ class ItemsetWindow(Window):
         If this raises, `position` tells how many records were taken.
         """
         names = item, group, time
-        _inputs.add_records(self._core, self._on_clock, records, times, names, format, columns)
+        _feed.add_records(self._core, self._on_clock, records, times, names, format, columns)
 
     def rules(
         self,
@@ -219,7 +219,7 @@ class RepeatWindow(Window):
 
         If this raises, `position` tells how many symbols were taken.
         """
-        _inputs.add_symbols(self._core, self._on_clock, symbols, times, (item, group, time))
+        _feed.add_symbols(self._core, self._on_clock, symbols, times, (item, group, time))
 
     def boundary(self) -> None:
         """Ends a sequence: no repeat joins the symbols before and after."""
