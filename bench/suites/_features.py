@@ -57,7 +57,8 @@ class Workload:
         self.path = self.bench.generated(name, *generator.split(), "--count", length)
         self.items = self.path.read_text().split()
         lines = self.path.read_text().splitlines()
-        self.entries: list[Any] = self.items if self.of_symbols else [x.split() for x in lines]
+        records: list[Any] = [line.split() for line in lines]
+        self.entries: list[Any] = self.items if self.of_symbols else records
 
     def features(self) -> list[Feature]:
         common = [item for item, _ in Counter(self.items).most_common(21) if item != "0"]

@@ -33,9 +33,10 @@ const Struct* opened(nb::handle capsule, const char* name) {
   return static_cast<const Struct*>(pointer);
 }
 
-// A null count of -1 is unknown, and the first buffer marks the nulls.
-bool is_whole(const ArrowArray& array) {
-  return array.length != 0 &&
+// Metadata may name an extension type, whose values mean something else. A null count of -1 is
+// unknown, and the first buffer marks the nulls.
+bool is_plain(const ArrowSchema& schema, const ArrowArray& array) {
+  return schema.dictionary == nullptr && schema.metadata == nullptr && array.length != 0 &&
          (array.null_count == 0 || (array.n_buffers != 0 && array.buffers[0] == nullptr));
 }
 
@@ -56,15 +57,14 @@ std::optional<ArrowColumn> ArrowColumn::of(nb::handle array) {
   const auto* schema = opened<ArrowSchema>(nb::object(column.owner[0]), "arrow_schema");
   const auto* data = opened<ArrowArray>(nb::object(column.owner[1]), "arrow_array");
   std::string_view format = schema->format;
-  if ((format == "+l" || format == "+L") && is_whole(*data)) {
+  if ((format == "+l" || format == "+L") && is_plain(*schema, *data)) {
     if (format == "+l") column.offsets = numbers<std::int32_t>(*data, 1);
     if (format == "+L") column.offsets = numbers<std::int64_t>(*data, 1);
     schema = schema->children[0];
     data = data->children[0];
     format = schema->format;
   }
-  // Metadata may name an extension type, whose values mean something else.
-  if (!is_whole(*data) || schema->dictionary != nullptr || schema->metadata != nullptr) return {};
+  if (!is_plain(*schema, *data)) return {};
   if (format == "i") {
     column.values = numbers<std::int32_t>(*data);
   } else if (format == "I") {

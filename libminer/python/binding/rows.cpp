@@ -94,7 +94,7 @@ nb::object Rows::pairs(std::size_t begin, std::size_t end) const {
   return build.list(begin, end, [&](std::size_t i) { return build.pair(at_(i)); });
 }
 
-nb::object Rows::rules(const Rows& right, const Measures& measures, nb::type_object type,
+nb::object Rows::rules(const Rows& right, const Measures& measures, const nb::type_object& type,
                        std::size_t begin, std::size_t end) const {
   auto* const tuple_type = reinterpret_cast<PyTypeObject*>(type.ptr());
   if (right.size_ != size_ || measures.shape(0) != size_ ||

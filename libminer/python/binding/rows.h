@@ -34,8 +34,9 @@ class Rows {
   [[nodiscard]] nb::object pairs(std::size_t begin, std::size_t end) const;
 
   /// Likewise a list of rules, of which these are the antecedents. `type` is their named tuple.
-  [[nodiscard]] nb::object rules(const Rows& right, const Measures& measures, nb::type_object type,
-                                 std::size_t begin, std::size_t end) const;
+  [[nodiscard]] nb::object rules(const Rows& right, const Measures& measures,
+                                 const nb::type_object& type, std::size_t begin,
+                                 std::size_t end) const;
 
   /// A list with each row's labels, as frozensets or tuples.
   [[nodiscard]] nb::object collections(bool as_sets) const;
