@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <new>
 #include <string>
 #include <utility>
@@ -13,16 +14,23 @@
 
 #include "cli/command_line.h"
 #include "failure.h"
-#include "interrupt.h"
 #include "music/catalog.h"
 #include "output/console/channel.h"
 #include "output/console/closed.h"
+#include "process/interrupt.h"
 #include "run/run.h"
 #include "text/scan.h"
 #include "text/spell.h"
 
 namespace miner::app {
 namespace {
+
+// Runs no destructors: freeing the windows of many keys took a fifth of a run (the writers suite).
+[[noreturn]] void end(ExitStatus status) {
+  // Ending by the signal itself tells a calling script to stop too.
+  if (interrupted()) std::raise(interrupting_signal);
+  std::_Exit(static_cast<int>(status));
+}
 
 struct Perform {
   void operator()(const PrintText& command) const {
@@ -51,7 +59,8 @@ struct Perform {
 
   void operator()(const ReplayOptions& options) const {
     catch_interrupts();
-    run(options);
+    const std::unique_ptr<RunState> state = run(options);
+    end(ExitStatus::done);
   }
 
   void operator()(const GenerateBaskets& options) const { generate(options); }
@@ -110,8 +119,5 @@ int main(int argc, char** argv) {
   // A closed pipe and a file-size limit then come as errors of write().
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  const auto status = miner::app::perform(argc, argv);
-  // Ending by the signal itself tells a calling script to stop too.
-  if (miner::app::interrupted()) std::raise(miner::app::interrupting_signal);
-  return static_cast<int>(status);
+  miner::app::end(miner::app::perform(argc, argv));
 }

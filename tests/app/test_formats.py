@@ -315,6 +315,15 @@ def test_a_row_like_the_header_is_dropped_only_where_it_cannot_be_data(miner):
     assert found(miner, "itemsets", "a,b\nyes,no\n" * 2, "--format", "onehot") == {"a": 2}
 
 
+def test_a_quoted_row_of_megabytes_is_read_and_a_longer_one_refused(miner):
+    query = ["--format", "baskets", "--skip-lines", 0, "--separator", ",", "--summary"]
+    rest = "a,b\n" * 2_500_000
+    fits = miner.file("in.csv", "a\n" * 100 + '"a",' + "b" * 9_000_000 + "\n" + rest)
+    assert miner.jsonl("itemsets", fits, *query)[0]["size"] == 2_500_101
+    unclosed = miner.file("in.csv", "a\n" * 100 + '"' + rest * 2)
+    assert "line 101" in miner.error(3, "itemsets", unclosed, *query)
+
+
 def test_a_blank_is_an_item_of_chars(miner):
     query = ["repeats", "ab ab", "--format", "chars", "--max-length", 2]
     assert found(miner, *query, "--without", " ") == {"a": 2, "b": 2, "a b": 2}

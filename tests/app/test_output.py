@@ -201,8 +201,8 @@ def test_a_full_disk_is_status_1(miner):
 
 
 def all_but_one(items):
-    """Every set of fewer than `items` of these long labels is closed."""
-    labels = [f"a-long-label-{number}" for number in range(items)]
+    """Every set of fewer than `items` of these labels is closed."""
+    labels = [f"label-of-length-{number}" if number == 0 else str(number) for number in range(items)]
     return "".join(" ".join(labels[:at] + labels[at + 1 :]) + "\n" for at in range(items))
 
 
@@ -214,25 +214,31 @@ def test_a_report_that_fails_prints_nothing(miner, kind, form):
 
 
 @pytest.mark.parametrize("kind", ["all", "closed"])
-@pytest.mark.parametrize("way", ["file", "no folder", "full disk", "no limit"])
-def test_a_report_too_large_for_memory_is_whole(miner, kind, way):
+def test_a_report_too_large_for_memory_is_whole(miner, kind):
     query = ("itemsets", "-", "--min-count", 1, "--kind", kind, "--output", "fimi")
-    text = all_but_one(17)
-    collected = miner.run(*query, "--html", "page.html", "--threads", 1, stdin=text).stdout
-    assert collected.count("\n") == 2**17 - 2 and len(collected) > 15e6
-    folder = miner.folder / "temporary"
-    if way != "no folder":
-        folder.mkdir()
-    largest_file = (2**20, 2**20) if way == "full disk" else (2**30, 2**30)
-    streamed = miner.run(
-        *query,
-        *(["--max-patterns", 0] if way == "no limit" else []),
-        stdin=text,
-        env=os.environ | {"TMPDIR": str(folder)},
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, largest_file),
-    ).stdout
-    assert hash(streamed) == hash(collected)  # A diff of these would take minutes.
-    assert not list(folder.glob("*"))
+
+    def printed(*options, folder="temporary", largest_file=2**30):
+        text = miner.run(
+            *query,
+            *options,
+            stdin=all_but_one(19),
+            env=os.environ | {"TMPDIR": folder},
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file,) * 2),
+        ).stdout
+        return text.count("\n"), hash(text)
+
+    (miner.folder / "temporary").mkdir()
+    collected = printed("--html", "page.html", "--threads", 1)
+    assert collected[0] == 2**19 - 2
+    assert printed() == printed("--max-patterns", 0, "--threads", 1) == collected
+    assert printed(folder="missing") == printed(largest_file=2**20) == collected
+    assert not list(miner.folder.glob("temporary/*"))
+
+
+def test_many_rules_are_the_same_bytes_on_any_threads(miner):
+    query = ("rules", "-", "--min-count", 1, "--min-confidence", 0.1, "--output", "csv")
+    one, many = (lines(miner, *query, "--threads", n, stdin=all_but_one(9)) for n in (1, 0))
+    assert one == many and len(set(one)) == 1 + 3**9 - 3 * 2**9 + 3
 
 
 def test_a_table_of_half_a_million_ties_is_in_rank_order(miner):

@@ -1,9 +1,11 @@
 #include "labels/labels.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <functional>
 
 namespace miner::app {
 namespace {
@@ -30,7 +32,7 @@ std::uint64_t key_of(std::string_view label) {
     const bool has_zero = ((packed - ones) & ~packed & ones << 7) != 0;
     if (!has_zero) return packed;
   }
-  return (std::uint64_t{std::hash<std::string_view>{}(label)} | 1) << 8;
+  return (XXH3_64bits(label.data(), size) | 1) << 8;
 }
 
 // A numeral's value, which saturates, or else the label's first bytes above every numeral.
@@ -72,6 +74,10 @@ Item Labels::intern(std::string_view label) {
     if (slots_[slot].key == key && texts_[slots_[slot].item] == label) return slots_[slot].item;
   }
   return add(label, key);
+}
+
+void Labels::prefetch(std::string_view label) const {
+  __builtin_prefetch(&slots_[home(key_of(label))]);
 }
 
 ItemOrder Labels::order() const {

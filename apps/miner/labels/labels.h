@@ -39,6 +39,9 @@ class Labels {
     }
   }
 
+  /// Makes an intern() that comes a little later faster, where the table is larger than the cache.
+  void prefetch(std::string_view label) const;
+
   /// Valid until the table next changes.
   [[nodiscard]] std::string_view text(Item item) const { return texts_[item]; }
 

@@ -7,8 +7,8 @@
 
 #include "input/csv/table.h"
 #include "input/limits.h"
-#include "interrupt.h"
 #include "music/chords.h"
+#include "process/interrupt.h"
 
 namespace miner::app {
 namespace {

@@ -1,8 +1,8 @@
 #include "output/leaders.h"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
-#include <tuple>
 #include <utility>
 
 #include "failure.h"
@@ -37,18 +37,22 @@ std::vector<std::uint32_t> leading_rules(const Rules& rules, std::size_t limit) 
   if (rules.size() > std::numeric_limits<std::uint32_t>::max()) {
     throw Failure(ExitStatus::limit, "over 2^32 rules are too many to rank; use --output csv");
   }
-  // A float has more digits than any view shows.
-  std::vector<std::tuple<float, float, std::uint32_t, std::uint32_t>> keys(rules.size());
+  // A float has more digits than any view shows, and the bits of positive ones sort as they do.
+  const auto falling = [](double measure) -> std::uint64_t {
+    return ~std::bit_cast<std::uint32_t>(static_cast<float>(measure));
+  };
+  std::vector<__uint128_t> keys(rules.size());
   for (std::uint32_t index = 0; index < keys.size(); ++index) {
     const Rule rule = rules[index];
-    keys[index] = {-rule.lift, -rule.confidence, ~rule.count, index};
+    keys[index] = __uint128_t{falling(rule.lift) << 32 | falling(rule.confidence)} << 64 |
+                  ~rule.count << 32 | index;
   }
   std::vector<std::uint32_t> leaders(std::min(limit, keys.size()));
   const auto end = keys.begin() + static_cast<std::ptrdiff_t>(leaders.size());
   std::nth_element(keys.begin(), end, keys.end());
   std::sort(keys.begin(), end);
   std::transform(keys.begin(), end, leaders.begin(),
-                 [](const auto& key) { return std::get<3>(key); });
+                 [](const auto& key) { return static_cast<std::uint32_t>(key); });
   return leaders;
 }
 

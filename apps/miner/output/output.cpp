@@ -11,7 +11,7 @@
 #include "output/console/progress.h"
 #include "output/console/terminal.h"
 #include "output/page/page.h"
-#include "output/streamed_report.h"
+#include "output/stream/streamer.h"
 #include "output/writers/line_writer.h"
 #include "output/writers/table_writer.h"
 
@@ -43,7 +43,7 @@ OutputOptions checked(OutputOptions options) {
 }  // namespace
 
 struct Output::Parts {
-  Parts(OutputOptions given, const Labels& labels)
+  Parts(OutputOptions given, const Labels& labels, Threads& threads)
       : options(checked(std::move(given))),
         progress(options.subject == Subject::itemsets || options.subject == Subject::rules
                      ? "records"
@@ -54,8 +54,9 @@ struct Output::Parts {
       writer = std::make_unique<TableWriter>(options, labels, channel);
       return;
     }
-    auto line_writer = std::make_unique<LineWriter>(options, labels, channel);
-    lines = line_writer.get();
+    auto line_writer = std::make_unique<LineWriter>(options, labels, channel, threads);
+    if (!page && !options.examples)
+      streamer.emplace(options.subject, labels, *line_writer, channel, threads);
     writer = std::move(line_writer);
     if (options.assumed_top != 0) {
       std::fprintf(stderr, "miner: %s\n", assumed_top_note(options.assumed_top).c_str());
@@ -67,12 +68,11 @@ struct Output::Parts {
   Channel channel;
   std::optional<Page> page;
   std::unique_ptr<Writer> writer;
-  LineWriter* lines = nullptr;  ///< The writer, where it is one.
-  std::string held;
+  std::optional<Streamer> streamer;
 };
 
-Output::Output(OutputOptions options, const Labels& labels)
-    : parts_(std::make_unique<Parts>(std::move(options), labels)) {}
+Output::Output(OutputOptions options, const Labels& labels, Threads& threads)
+    : parts_(std::make_unique<Parts>(std::move(options), labels, threads)) {}
 
 Output::~Output() = default;
 
@@ -81,13 +81,10 @@ void Output::patterns(const Stamp& stamp, Patterns& found) {
   parts_->channel.commit();
 }
 
-bool Output::streams() const {
-  return parts_->lines != nullptr && !parts_->page && !parts_->options.examples;
-}
+bool Output::streams() const { return parts_->streamer.has_value(); }
 
 void Output::stream(const Stamp& stamp, const Window& window, const Query& query) {
-  stream_report(stamp, window, query, parts_->options.subject, *parts_->lines, parts_->held,
-                parts_->channel);
+  if (auto& streamer = parts_->streamer) streamer->report(stamp, window, query);
   parts_->channel.commit();
 }
 

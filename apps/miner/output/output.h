@@ -21,11 +21,12 @@
 namespace miner::app {
 
 class Labels;
+class Threads;
 
 class Output {
  public:
   /// Throws a Failure for options that contradict each other, or a page that cannot be created.
-  Output(OutputOptions options, const Labels& labels);
+  Output(OutputOptions options, const Labels& labels, Threads& threads);
 
   /// Passes on the finished reports and erases the progress line: destroy it, or call finish(),
   /// before printing an error.

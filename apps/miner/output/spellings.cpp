@@ -41,8 +41,8 @@ void Spellings::fill(Item item) {
 }
 
 void Spellings::write(std::span<const Item> items, std::string& text) {
-  for (const Item item : items) text += spelled(item);
-  text.resize(text.size() - separator_.size());
+  StringBuffer buffer(text);
+  write(items, buffer);
 }
 
 }  // namespace miner::app

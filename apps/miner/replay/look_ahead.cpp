@@ -1,9 +1,6 @@
 #include "replay/look_ahead.h"
 
 #include <miner/error.h>
-#include <miner/info.h>
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
 #include <atomic>
@@ -25,15 +22,6 @@ constexpr auto kSlowAnswer = 20ms;
 
 }  // namespace
 
-class LookAhead::Threads : public tbb::task_arena {
- public:
-  using task_arena::task_arena;
-};
-
-LookAhead::LookAhead(unsigned threads) : threads_(threads) {}
-
-LookAhead::~LookAhead() = default;
-
 void LookAhead::for_each(std::span<Lane* const> lanes, const Question& question,
                          const std::function<void(Lane&)>& report) {
   Count heavy_size = kMaxWindowSize;
@@ -45,7 +33,7 @@ void LookAhead::for_each(std::span<Lane* const> lanes, const Question& question,
     if (pays && index >= waved && left > 0) {
       waved = index + wave(lanes.subspan(index), question, heavy_size);
     }
-    if (lane.answer || threads_ == 1 || lanes.size() == 1) {
+    if (lane.answer || lanes.size() == 1) {
       report(lane);
       continue;
     }
@@ -60,14 +48,10 @@ void LookAhead::for_each(std::span<Lane* const> lanes, const Question& question,
 
 std::size_t LookAhead::wave(std::span<Lane* const> lanes, const Question& question,
                             Count heavy_size) {
-  if (!arena_) {
-    threads_ = std::min(threads_ == 0 ? ~0U : threads_, threads_available());
-    arena_ = std::make_unique<Threads>(static_cast<int>(threads_));
-  }
-  if (threads_ == 1) return lanes.size();
+  if (threads_.count() == 1) return lanes.size();
   const Clock::time_point start = Clock::now();
   std::atomic<std::size_t> next = 0;
-  const auto work = [&](unsigned) {
+  const auto work = [&] {
     for (std::size_t index = 0;
          Clock::now() < start + kWaveTime && (index = next++) < lanes.size();) {
       Lane& lane = *lanes[index];
@@ -80,7 +64,7 @@ std::size_t LookAhead::wave(std::span<Lane* const> lanes, const Question& questi
     }
   };
   deadline_ = start + kWaveDeadline;
-  arena_->execute([&] { tbb::parallel_for(0U, threads_, work); });
+  threads_.on_each(work);
   deadline_.reset();
   return std::min(next.load(), lanes.size());
 }

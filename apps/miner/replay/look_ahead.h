@@ -8,10 +8,10 @@
 #include <chrono>
 #include <cstddef>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <span>
 
+#include "process/threads.h"
 #include "replay/lane.h"
 #include "replay/question.h"
 
@@ -19,9 +19,7 @@ namespace miner::app {
 
 class LookAhead {
  public:
-  /// `threads` is as in Query.
-  explicit LookAhead(unsigned threads);
-  ~LookAhead();
+  explicit LookAhead(Threads& threads) : threads_(threads) {}
 
   /// Calls `report` for each of `lanes` in turn, some of them with their `answer` set.
   void for_each(std::span<Lane* const> lanes, const Question& question,
@@ -32,13 +30,11 @@ class LookAhead {
 
  private:
   using Clock = std::chrono::steady_clock;
-  class Threads;
 
   /// Returns how many of `lanes` it came to. Those of `heavy_size` or more are passed over.
   std::size_t wave(std::span<Lane* const> lanes, const Question& question, Count heavy_size);
 
-  unsigned threads_;
-  std::unique_ptr<Threads> arena_;
+  Threads& threads_;
   std::optional<Clock::time_point> deadline_;
 };
 

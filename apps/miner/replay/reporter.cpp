@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "interrupt.h"
+#include "process/interrupt.h"
 
 namespace miner::app {
 namespace {
@@ -16,12 +16,12 @@ constexpr std::size_t kRowsPerAnswer = 16;
 Reporter::Reporter(const ReplayOptions& options, Labels& labels, const Catalog* catalog)
     : options_(options),
       labels_(labels),
-      look_ahead_(options.query.itemsets.threads),
+      threads_(options.query.itemsets.threads),
       question_(options, labels, [this] { return is_cancelled(); }),
       examples_(catalog != nullptr
                     ? std::optional<Examples>(std::in_place, *catalog, question_.query().order)
                     : std::nullopt),
-      output_(make_output_options(), labels),
+      output_(make_output_options(), labels, threads_),
       streams_(output_.streams() && !options.output.periodic && !options.output.summary &&
                !options.output.changes &&
                (options.output.subject == Subject::itemsets ||

@@ -34,6 +34,7 @@ class Reporter {
   void mark(Marks& marks) const { question_.mark(marks); }
 
   [[nodiscard]] Output& output() { return output_; }
+  [[nodiscard]] Threads& threads() { return threads_; }
 
  private:
   [[nodiscard]] bool is_cancelled() const;
@@ -44,7 +45,8 @@ class Reporter {
 
   const ReplayOptions& options_;
   const Labels& labels_;
-  LookAhead look_ahead_;
+  Threads threads_;
+  LookAhead look_ahead_{threads_};
   const Question question_;
   std::optional<Examples> examples_;
   Output output_;

@@ -6,7 +6,8 @@
 #include <cstdio>
 
 #include "checkpoint/state_file.h"
-#include "interrupt.h"
+#include "process/heap.h"
+#include "process/interrupt.h"
 #include "text/spell.h"
 
 namespace miner::app {
@@ -14,6 +15,9 @@ namespace {
 
 // Saving takes at most a tenth of the run, however large the window is.
 constexpr int kWorkPerSave = 10;
+
+// Less input seldom fills a huge page, which takes 0.1 ms to clear.
+constexpr std::uint64_t kLargeInputBytes = 100'000;
 
 }  // namespace
 
@@ -34,6 +38,7 @@ Feed::Feed(RunState& state) : state_(state) {
   }
   saved_ = resumed_.taken;
   bookmark_ = {.ended = false};
+  if (source_.bytes().size().value_or(kLargeInputBytes) >= kLargeInputBytes) use_huge_pages();
   if (!options_.checkpoint.empty() || options_.same_input) source_.track();
   source_.bytes().on_wait([this] {
     output_.flush();  // Notices a pipe that was closed.
@@ -41,12 +46,12 @@ Feed::Feed(RunState& state) : state_(state) {
   });
 }
 
-void Feed::pause() {
+void Feed::pause_at(Count position) {
   const ByteSource& bytes = source_.bytes();
   if (sorted_rows_ != 0) {
-    output_.progress(state_.replay->position(), bookmark_.taken, sorted_rows_);
+    output_.progress(position, bookmark_.taken, sorted_rows_);
   } else {
-    output_.progress(state_.replay->position(), bytes.offset(), bytes.size().value_or(0));
+    output_.progress(position, bytes.offset(), bytes.size().value_or(0));
   }
   const bool stopping = interrupted();
   if (saves() && bookmark_.taken > saved_ && (stopping || Clock::now() >= save_due_)) {

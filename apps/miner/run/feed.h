@@ -25,7 +25,10 @@ class Feed {
   void expect_rows(std::size_t rows) { sorted_rows_ = rows; }
 
   /// Call it often, with the state's bookmark up to date. Throws Interrupted.
-  void pause();
+  void pause() { pause_at(state_.replay->position()); }
+
+  /// The same where the replay is behind `position`, and is not to be saved.
+  void pause_at(Count position);
 
   /// Call it at the end of the input. It saves, and makes the last reports.
   void finish();

@@ -5,7 +5,7 @@
 
 #include "input/order/sorted_rows.h"
 #include "input/rows/row_reader.h"
-#include "interrupt.h"
+#include "process/interrupt.h"
 #include "run/feed.h"
 #include "text/scan.h"
 
@@ -115,7 +115,7 @@ bool RowFeed::for_each_row(Labels* labels, Visit visit) {
       if (labels == nullptr || !state_.catalog || names_known_song()) visit(rows_->row());
       if (count % kRowsPerPause != 0 && !interrupted()) continue;
       feed_.pause();
-      if (sweeps && labels->wants_sweep()) state_.sweep_labels();
+      if (sweeps && state_.wants_sweep()) state_.sweep_labels();
     }
     return true;
   } catch (const UnsureTime&) {

@@ -3,16 +3,15 @@
 #include <miner/error.h>
 
 #include "checkpoint/state_file.h"
-#include "interrupt.h"
+#include "process/interrupt.h"
 #include "run/feed.h"
-#include "run/state.h"
 
 namespace miner::app {
 
-void run(const ReplayOptions& options) {
+std::unique_ptr<RunState> run(const ReplayOptions& options) {
   if (!options.checkpoint.empty()) check_state_path(options.checkpoint);
-  RunState state(options);
-  Feed feed(state);
+  auto state = std::make_unique<RunState>(options);
+  Feed feed(*state);
   try {
     has_columns(options.input.format) ? feed_rows(feed) : feed_batches(feed);
   } catch (const Error& error) {
@@ -20,7 +19,8 @@ void run(const ReplayOptions& options) {
   } catch (const Interrupted&) {
     // The page still shows the reports so far.
   }
-  state.reporter->output().finish();
+  state->reporter->output().finish();
+  return state;
 }
 
 }  // namespace miner::app

@@ -32,6 +32,11 @@ class RunState {
   /// Drops the rows taken so far. Only for a run that has not resumed, saved or reported.
   void start_again();
 
+  /// A window of the whole input has no labels to give back.
+  [[nodiscard]] bool wants_sweep() const {
+    return labels.wants_sweep() && (options.window != WindowOptions{} || catalog);
+  }
+
   /// Gives back the labels that nothing uses any more. Call it between rows or batches.
   void sweep_labels();
 

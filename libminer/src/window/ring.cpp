@@ -194,8 +194,11 @@ void Ring::make_room(std::size_t slots) {
 }
 
 void Ring::open_block() {
-  const std::size_t capacity =
-      std::clamp(std::bit_floor(size_ / kBlocksPerWindow), kMinBlockRecords, kMaxBlockRecords);
+  // The first block has no bit-sequences, and is all that most of many keyed windows ever need.
+  const std::size_t capacity = newest_ == nullptr
+                                   ? kWordBits
+                                   : std::clamp(std::bit_floor(size_ / kBlocksPerWindow),
+                                                kMinBlockRecords, kMaxBlockRecords);
   std::size_t slots = capacity;
   if (content_ == Content::records && size_ != 0) {
     slots = std::min(capacity * occurrences_ / size_, kEnoughBlockSlots);

@@ -5,18 +5,26 @@
 
 namespace miner::app {
 
+inline void SortedRows::name_group(std::size_t row) {
+  rows_[row].group = groups_.intern(unnamed_[row % kAhead]);
+}
+
 void SortedRows::add(const Unit& row) {
-  Item group = 0;
   if (!options_.group.empty()) {
-    const auto* key = reinterpret_cast<const char*>(&row.key);
-    group = groups_.intern(
-        options_.key.empty() ? row.group : label_.assign(key, sizeof(Item)).append(row.group));
+    if (rows_.size() >= kAhead) name_group(rows_.size() - kAhead);
+    std::string& label = unnamed_[rows_.size() % kAhead];
+    label.assign(reinterpret_cast<const char*>(&row.key), options_.key.empty() ? 0 : sizeof(Item));
+    groups_.prefetch(label += row.group);
   }
-  rows_.push_back({row.time, row.key, group, items_.size(), row.items.size()});
+  rows_.push_back({row.time, row.key, 0, items_.size(), row.items.size()});
   for (const Item item : row.items) items_.push_back(item);
 }
 
 void SortedRows::sort() {
+  for (std::size_t back = std::min(kAhead, rows_.size()); back > 0 && !options_.group.empty();
+       --back) {
+    name_group(rows_.size() - back);
+  }
   if (!options_.group.empty() && options_.gap == 0) return bring_groups_together();
   std::stable_sort(rows_.begin(), rows_.end(),
                    [](const Row& left, const Row& right) { return left.time < right.time; });
@@ -45,7 +53,6 @@ void SortedRows::bring_groups_together() {
 }
 
 Unit SortedRows::operator[](std::size_t index) const {
-  constexpr std::size_t kAhead = 16;
   if (index + kAhead < order_.size()) {
     __builtin_prefetch(&rows_[order_[index + kAhead]]);
     __builtin_prefetch(items_.data() + rows_[order_[index + kAhead / 2]].first_item);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -34,6 +35,10 @@ class SortedRows {
     std::uint64_t items : 24;
   };
 
+  /// Rows look this far ahead at what they will need from memory (the readers suite).
+  static constexpr std::size_t kAhead = 16;
+
+  void name_group(std::size_t row);
   void bring_groups_together();
 
   const InputOptions& options_;
@@ -41,7 +46,7 @@ class SortedRows {
   std::vector<std::size_t> order_;  ///< Empty where rows_ itself is sorted.
   std::vector<Item> items_;
   Labels groups_;  ///< With --key, a group's label starts with the bytes of its key.
-  std::string label_;
+  std::array<std::string, kAhead> unnamed_;  ///< The groups of the last rows, not yet looked up.
 };
 
 }  // namespace miner::app

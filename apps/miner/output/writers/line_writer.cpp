@@ -2,6 +2,7 @@
 
 #include <fmt/compile.h>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -16,6 +17,10 @@ namespace {
 using Format = OutputFormat;
 
 constexpr std::size_t kNumberBytes = 32;
+
+// Fewer rules do not pay for waking the threads, and a piece stays in cache (the writers suite).
+constexpr std::size_t kFewRules = 4096;
+constexpr std::size_t kPieceRules = 512;
 
 // A tail's key holds a size and a count.
 static_assert(kMaxWindowSize <= std::numeric_limits<std::uint32_t>::max());
@@ -41,17 +46,25 @@ Spellings spellings_for(Format format, const Labels& labels) {
   return {labels, blank_separated_item, " "};
 }
 
+char* put(char* out, std::string_view text) { return std::copy(text.begin(), text.end(), out); }
+
+[[gnu::noinline]] char* spell_measure(char* out, double number) {
+  return fmt::format_to(out, FMT_COMPILE("{}"), number);
+}
+
 double ratio(Count part, Count whole) {
   return static_cast<double>(part) / static_cast<double>(whole);
 }
 
 }  // namespace
 
-LineWriter::LineWriter(const OutputOptions& options, const Labels& labels, Channel& channel)
+LineWriter::LineWriter(const OutputOptions& options, const Labels& labels, Channel& channel,
+                       Threads& threads)
     : options_(options),
       format_(options.format),
       labels_(labels),
       channel_(channel),
+      threads_(threads),
       spellings_(spellings_for(format_, labels)) {
   if (is(Format::csv)) write_csv_header();
 }
@@ -120,21 +133,26 @@ std::string LineWriter::begin(const Stamp& stamp, Count position, Count size) {
   return above;
 }
 
-void LineWriter::encode(std::span<const Pattern> patterns, std::string& bytes) {
-  Tails tails;
-  if (const std::lock_guard lock(spare_mutex_); !spare_tails_.empty()) {
-    tails = std::move(spare_tails_.back());
-    spare_tails_.pop_back();
+template <class Write>
+void LineWriter::with_spare_pen(std::string& bytes, Write write) {
+  Caches caches;
+  if (const std::lock_guard lock(spare_mutex_); !spare_caches_.empty()) {
+    caches = std::move(spare_caches_.back());
+    spare_caches_.pop_back();
   }
   StringBuffer buffer(bytes);
-  write_patterns(patterns, tails, buffer);
+  write(Pen{buffer, caches});
   const std::lock_guard lock(spare_mutex_);
-  spare_tails_.push_back(std::move(tails));
+  spare_caches_.push_back(std::move(caches));
 }
 
-inline void LineWriter::write_items(std::span<const Item> items, Buffer& buffer) {
-  if (is(Format::csv) && starts_formula(labels_.text(items.front()))) buffer.append("'");
-  spellings_.write(items, buffer);
+void LineWriter::encode(std::span<const Pattern> patterns, std::string& bytes) {
+  with_spare_pen(bytes, [&](Pen pen) { write_patterns(pen, patterns); });
+}
+
+inline void LineWriter::write_items(Pen pen, std::span<const Item> items) {
+  if (is(Format::csv) && starts_formula(labels_.text(items.front()))) pen.out.append("'");
+  spellings_.write(items, pen.out);
 }
 
 char* LineWriter::spell_tail(char* out, Count count) const {
@@ -148,14 +166,14 @@ char* LineWriter::spell_tail(char* out, Count count) const {
   return options_.examples ? out : fmt::format_to(out, FMT_COMPILE("{}"), json ? "}\n" : "\n");
 }
 
-void LineWriter::write_patterns(std::span<const Pattern> patterns, Tails& tails, Buffer& buffer) {
+void LineWriter::write_patterns(Pen pen, std::span<const Pattern> patterns) {
   const std::string_view head = head_;
   const bool with_examples = options_.examples && has_fields();
   for (const Pattern& pattern : patterns) {
-    if (!head.empty()) buffer.append(head);
-    write_items(pattern.items, buffer);
-    tails.write(size_ << 32 | pattern.count, buffer,
-                [&](char* text) { return spell_tail(text, pattern.count); });
+    if (!head.empty()) pen.out.append(head);
+    write_items(pen, pattern.items);
+    pen.caches.tails.write(size_ << 32 | pattern.count, pen.out,
+                           [&](char* text) { return spell_tail(text, pattern.count); });
     if (with_examples) [[unlikely]] {
       write_examples(pattern.items);
     }
@@ -171,14 +189,14 @@ void LineWriter::write_examples(std::span<const Item> items) {
       list += json ? json_string(example) : example;
     }
   }
-  write_name("examples");
+  write_name(pen_, "examples");
   channel_.append(json ? '[' + list + ']' : csv_cell(list));
-  end_line();
+  end_line(pen_);
 }
 
 void LineWriter::patterns(const Stamp& stamp, Patterns& found) {
   channel_.append(begin(stamp, found.summary().position, found.summary().size));
-  write_patterns({found.begin(), found.end()}, tails_, channel_);
+  lines({found.begin(), found.end()});
 }
 
 void LineWriter::write_changed(std::span<const Pattern> patterns, bool entered) {
@@ -191,7 +209,7 @@ void LineWriter::write_changed(std::span<const Pattern> patterns, bool entered) 
   } else {
     head_ += entered ? "+ " : "- ";
   }
-  write_patterns(patterns, tails_, channel_);
+  lines(patterns);
   head_.resize(shared);
 }
 
@@ -203,75 +221,103 @@ void LineWriter::changes(const Stamp& stamp, const Changes& changes) {
   write_changed(changes.entered, true);
 }
 
-inline void LineWriter::write_name(std::string_view name) {
-  if (is(Format::csv)) return channel_.append(",");
-  const bool json = is(Format::jsonl);
-  json ? channel_.append(",\"") : channel_.append(" ");
-  channel_.append(name);
-  json ? channel_.append("\":") : channel_.append(" ");
+[[gnu::always_inline]] inline void LineWriter::write_name(Pen pen, std::string_view name) const {
+  char* out = pen.out.reserve(name.size() + 4);
+  if (is(Format::jsonl)) {
+    out = put(put(put(out, ",\""), name), "\":");
+  } else {
+    out = is(Format::csv) ? put(out, ",") : put(put(put(out, " "), name), " ");
+  }
+  pen.out.advance(out);
 }
 
-inline void LineWriter::write_number(Count number) {
-  channel_.advance(fmt::format_to(channel_.reserve(kNumberBytes), FMT_COMPILE("{}"), number));
+inline void LineWriter::write_number(Pen pen, Count number) {
+  pen.out.advance(fmt::format_to(pen.out.reserve(kNumberBytes), FMT_COMPILE("{}"), number));
 }
 
 // No measure has an exponent of three digits, so its text fits a slot.
-inline void LineWriter::write_number(double number) {
-  measures_.write(std::bit_cast<std::uint64_t>(number), channel_, [&](char* text) {
-    return std::isinf(number)
-               ? fmt::format_to(text, FMT_COMPILE("{}"), is(Format::jsonl) ? "null" : "inf")
-               : fmt::format_to(text, FMT_COMPILE("{}"), number);
+[[gnu::always_inline]] inline void LineWriter::write_number(Pen pen, double number) const {
+  pen.caches.measures.write(std::bit_cast<std::uint64_t>(number), pen.out, [&](char* text) {
+    return std::isinf(number) ? put(text, is(Format::jsonl) ? "null" : "inf")
+                              : spell_measure(text, number);
   });
 }
 
 template <typename Number>
-[[gnu::always_inline]] inline void LineWriter::write_field(std::string_view name, Number number) {
-  write_name(name);
-  write_number(number);
+[[gnu::always_inline]] inline void LineWriter::write_field(Pen pen, std::string_view name,
+                                                           Number number) const {
+  write_name(pen, name);
+  write_number(pen, number);
 }
 
-void LineWriter::end_line() { is(Format::jsonl) ? channel_.append("}\n") : channel_.append("\n"); }
+inline void LineWriter::end_line(Pen pen) const {
+  is(Format::jsonl) ? pen.out.append("}\n") : pen.out.append("\n");
+}
 
 void LineWriter::summary(const Stamp& stamp, const Summary& summary) {
   set_head(stamp, summary.position);
   channel_.append(head_);
-  write_field("size", summary.size);
-  write_field("min_count", summary.min_count);
-  write_field("patterns", summary.patterns);
-  end_line();
+  write_field(pen_, "size", summary.size);
+  write_field(pen_, "min_count", summary.min_count);
+  write_field(pen_, "patterns", summary.patterns);
+  end_line(pen_);
 }
 
 void LineWriter::rules(const Stamp& stamp, const Rules& rules) {
   start_report(stamp, rules.summary().position);
+  if (has_fields()) head_ += is(Format::jsonl) ? R"(,"antecedents":[)" : ",\"";
+  const std::size_t size = rules.size();
+  if (size < kFewRules || threads_.count() == 1) return write_rules(pen_, rules, 0, size);
+
+  struct Piece {
+    std::size_t begin = 0;
+    std::string lines;
+  };
+  std::vector<Piece> pieces(threads_.slots());
+  std::size_t next = 0;
+  threads_.in_order(
+      [&](std::size_t slot) {
+        return (pieces[slot].begin = std::exchange(next, next + kPieceRules)) < size;
+      },
+      [&](std::size_t slot) {
+        Piece& piece = pieces[slot];
+        piece.lines.clear();
+        with_spare_pen(piece.lines, [&](Pen pen) {
+          write_rules(pen, rules, piece.begin, std::min(piece.begin + kPieceRules, size));
+        });
+      },
+      [&](std::size_t slot) { channel_.append(pieces[slot].lines); });
+}
+
+void LineWriter::write_rules(Pen pen, const Rules& rules, std::size_t begin, std::size_t end) {
   const bool json = is(Format::jsonl);
-  if (has_fields()) head_ += json ? R"(,"antecedents":[)" : ",\"";
   const std::string_view arrow = json ? R"(],"consequents":[)" : has_fields() ? "\",\"" : " ==> ";
-  for (std::size_t index = 0, size = rules.size(); index < size; ++index) {
+  for (std::size_t index = begin; index < end; ++index) {
     const Rule rule = rules[index];
-    channel_.append(head_);
-    write_items(rule.antecedents, channel_);
-    channel_.append(arrow);
-    write_items(rule.consequents, channel_);
+    pen.out.append(head_);
+    write_items(pen, rule.antecedents);
+    pen.out.append(arrow);
+    write_items(pen, rule.consequents);
     if (has_fields()) {
-      channel_.append(json ? "]" : "\"");
-      write_field("count", rule.count);
-      write_field("support", rule.support);
-      write_field("confidence", rule.confidence);
-      write_field("lift", rule.lift);
-      write_field("leverage", rule.leverage);
-      write_field("conviction", rule.conviction);
+      pen.out.append(json ? "]" : "\"");
+      write_field(pen, "count", rule.count);
+      write_field(pen, "support", rule.support);
+      write_field(pen, "confidence", rule.confidence);
+      write_field(pen, "lift", rule.lift);
+      write_field(pen, "leverage", rule.leverage);
+      write_field(pen, "conviction", rule.conviction);
     } else if (is(Format::spmf)) {
-      write_field("#SUP:", rule.count);
-      write_field("#CONF:", rule.confidence);
-      write_field("#LIFT:", rule.lift);
+      write_field(pen, "#SUP:", rule.count);
+      write_field(pen, "#CONF:", rule.confidence);
+      write_field(pen, "#LIFT:", rule.lift);
     } else {
-      channel_.append(" (");
-      write_number(rule.count);
-      channel_.append(", ");
-      write_number(rule.confidence);
-      channel_.append(")");
+      pen.out.append(" (");
+      write_number(pen, rule.count);
+      pen.out.append(", ");
+      write_number(pen, rule.confidence);
+      pen.out.append(")");
     }
-    end_line();
+    end_line(pen);
   }
 }
 
@@ -281,18 +327,18 @@ void LineWriter::predictions(const Stamp& stamp, const Summary& window,
   for (const Prediction& guess : guesses) {
     if (!has_fields()) {
       const Pattern next{{&guess.symbol, 1}, guess.count};
-      write_patterns({&next, 1}, tails_, channel_);
+      lines({&next, 1});
       continue;
     }
     const std::string_view label = labels_.text(guess.symbol);
     channel_.append(head_);
-    write_name("next");
+    write_name(pen_, "next");
     channel_.append(is(Format::jsonl) ? json_string(label) : csv_cell(label));
-    write_field("count", guess.count);
-    write_field("context_length", Count{guess.context_length});
-    write_field("context_count", guess.context_count);
-    write_field("probability", ratio(guess.count, guess.context_count));
-    end_line();
+    write_field(pen_, "count", guess.count);
+    write_field(pen_, "context_length", Count{guess.context_length});
+    write_field(pen_, "context_count", guess.context_count);
+    write_field(pen_, "probability", ratio(guess.count, guess.context_count));
+    end_line(pen_);
   }
 }
 

@@ -14,17 +14,21 @@
 #include "output/spellings.h"
 #include "output/writers/text_cache.h"
 #include "output/writers/writer.h"
+#include "process/threads.h"
 
 namespace miner::app {
 
 class LineWriter final : public Writer {
  public:
-  LineWriter(const OutputOptions& options, const Labels& labels, Channel& channel);
+  LineWriter(const OutputOptions& options, const Labels& labels, Channel& channel,
+             Threads& threads);
 
-  /// Starts a report whose lines come from encode(), and returns what stands above them.
+  /// Starts a report whose lines come from the next two, and returns what stands above them.
   std::string begin(const Stamp& stamp, Count position, Count size);
 
-  /// Appends the lines of `patterns`, without examples. For any threads at once.
+  void lines(std::span<const Pattern> patterns) { write_patterns(pen_, patterns); }
+
+  /// The same to `bytes`, and without examples. For any threads at once.
   void encode(std::span<const Pattern> patterns, std::string& bytes);
 
   void patterns(const Stamp& stamp, Patterns& found) override;
@@ -35,7 +39,16 @@ class LineWriter final : public Writer {
                    std::span<const Prediction> guesses) override;
 
  private:
-  using Tails = TextCache<64>;
+  /// What one thread needs to write lines.
+  struct Caches {
+    TextCache<64> tails;
+    TextCache<32> measures;
+  };
+
+  struct Pen {
+    Buffer& out;
+    Caches& caches;
+  };
 
   [[nodiscard]] bool is(OutputFormat format) const { return format_ == format; }
   [[nodiscard]] bool has_fields() const { return is(OutputFormat::jsonl) || is(OutputFormat::csv); }
@@ -45,28 +58,34 @@ class LineWriter final : public Writer {
   [[nodiscard]] std::string heading(const Stamp& stamp, Count position);
   void start_report(const Stamp& stamp, Count position);
   void write_changed(std::span<const Pattern> patterns, bool entered);
-  void write_patterns(std::span<const Pattern> patterns, Tails& tails, Buffer& buffer);
-  void write_items(std::span<const Item> items, Buffer& buffer);
   char* spell_tail(char* out, Count count) const;
   void write_examples(std::span<const Item> items);
-  void write_name(std::string_view name);
-  void write_number(Count number);
-  void write_number(double number);
+
+  /// Calls `write(Pen)` with one that appends to `bytes`. For any threads at once, as are the rest.
+  template <class Write>
+  void with_spare_pen(std::string& bytes, Write write);
+  void write_patterns(Pen pen, std::span<const Pattern> patterns);
+  void write_rules(Pen pen, const Rules& rules, std::size_t begin, std::size_t end);
+  void write_items(Pen pen, std::span<const Item> items);
+  void write_name(Pen pen, std::string_view name) const;
+  static void write_number(Pen pen, Count number);
+  void write_number(Pen pen, double number) const;
   template <typename Number>
-  void write_field(std::string_view name, Number number);
-  void end_line();
+  void write_field(Pen pen, std::string_view name, Number number) const;
+  void end_line(Pen pen) const;
 
   const OutputOptions& options_;
   const OutputFormat format_;
   const Labels& labels_;
   Channel& channel_;
+  Threads& threads_;
   Spellings spellings_;
   std::string head_;
   Count size_ = 0;  ///< 0 where counts are not current, and so give no support.
-  Tails tails_;
-  TextCache<32> measures_;
+  Caches caches_;
+  Pen pen_{channel_, caches_};
   std::mutex spare_mutex_;
-  std::vector<Tails> spare_tails_;  ///< Each call of encode() borrows one.
+  std::vector<Caches> spare_caches_;
   Timestamp time_{};
   std::string time_text_;
 };

@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <iterator>
 #include <limits>
 
@@ -16,6 +18,7 @@ namespace {
 
 // The note, the heading, the column names, the count of rows left out, and the prompt.
 constexpr std::size_t kLinesBesideRows = 5;
+constexpr std::size_t kRulesAhead = 64;
 constexpr std::size_t kBarWidth = 10;
 constexpr std::size_t kWidestPaddedPattern = 60;
 
@@ -33,10 +36,21 @@ std::string counted(Count count, std::string_view noun) {
 
 std::size_t count_width(Count count) { return std::max<std::size_t>(5, grouped(count).size()); }
 
+// As "{:.2f}", which is left only what lies too near a tie for a product to tell.
+std::string two_places(double value) {
+  const double hundredths = 100 * value;
+  const auto whole = static_cast<std::uint64_t>(hundredths + 0.5);
+  if (value > 1e6 || std::abs(hundredths - static_cast<double>(whole)) > 0.499)
+    return fmt::format("{:.2f}", value);
+  char text[16];
+  return {text,
+          fmt::format_to(text, FMT_COMPILE("{}.{}{}"), whole / 100, whole / 10 % 10, whole % 10)};
+}
+
 // Never rounded to 0 or to 100% unless it is that.
 std::string percent(double share) {
   if (share > 0 && share < 0.0001) return "<0.01%";
-  return fmt::format(FMT_COMPILE("{:.2f}%"), share < 1 ? std::min(100 * share, 99.99) : 100.0);
+  return two_places(share < 1 ? std::min(100 * share, 99.99) : 100.0) + '%';
 }
 
 std::string percent(Count part, Count whole) {
@@ -55,7 +69,16 @@ std::string bar(Count count, Count highest) {
 }
 
 void add_cell(std::string& line, std::string_view text, std::size_t width) {
-  line.append(width - std::min(width, text.size()), ' ').append(text).append("  ");
+  const std::size_t end = line.size() + std::max(width, text.size());
+  line.resize(end + 2, ' ');
+  text.copy(&line[end - text.size()], text.size());
+}
+
+// Ranking has scattered the rules, and fetched together their cache misses overlap.
+void fetch(const Rules& rules, std::span<const std::uint32_t> indexes, std::span<Rule> into) {
+  for (std::size_t at = 0; at < std::min(indexes.size(), into.size()); ++at) {
+    into[at] = rules[indexes[at]];
+  }
 }
 
 void add_padded(std::string& line, std::string_view text, std::size_t width) {
@@ -266,19 +289,20 @@ void TableWriter::rules(const Stamp& stamp, const Rules& rules) {
   const std::size_t room = open(stamp, rules.summary(), counted(rules.size(), "rule"));
   const std::vector<std::uint32_t> leaders = leading_rules(rules, room);
   if (!leaders.empty()) {
-    const auto lift_text = [](double lift) { return fmt::format(FMT_COMPILE("{:.2f}"), lift); };
-    const std::size_t lift_width = lift_text(rules[leaders.front()].lift).size();
+    const std::size_t lift_width = two_places(rules[leaders.front()].lift).size();
     const std::size_t width = count_width(rules.summary().size);
     write_line(fmt::format("{:>{}}  support  confidence  {:>{}}  rule", "count", width, "lift",
                            lift_width),
                Style::faint);
-    for (const std::size_t index : leaders) {
-      const Rule rule = rules[index];
+    std::array<Rule, kRulesAhead> ahead;
+    for (std::size_t row = 0; row < leaders.size(); ++row) {
+      if (row % kRulesAhead == 0) fetch(rules, std::span(leaders).subspan(row), ahead);
+      const Rule& rule = ahead[row % kRulesAhead];
       line_.clear();
       add_cell(line_, grouped(rule.count), width);
       add_cell(line_, percent(rule.support), 7);
       add_cell(line_, percent(rule.confidence), 10);
-      add_cell(line_, lift_text(rule.lift), lift_width);
+      add_cell(line_, two_places(rule.lift), lift_width);
       add_items(rule.antecedents, line_);
       add_items(rule.consequents, line_ += " => ");
       write_line(line_);
