@@ -198,6 +198,10 @@ SECONDS = [stamp.replace(tzinfo=timezone.utc).timestamp() for stamp in STAMPS]
     "times",
     [
         STAMPS,
+        [
+            STAMPS[0],
+            *(datetime.fromtimestamp(s, timezone(timedelta(hours=9))) for s in SECONDS[1:]),
+        ],
         SECONDS,
         np.array(STAMPS, "datetime64[ms]"),
         pd.Series(STAMPS).dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo"),
@@ -226,6 +230,7 @@ def test_every_form_of_time_means_the_same(times, span):
         (5.0, [1.7e12, 1.8e12], libminer.InputError, "Unix seconds"),
         (5.0, np.array(["2024", "NaT"], "datetime64[ns]"), libminer.InputError, "missing"),
         (5.0, np.array(["2024", "9999"], "datetime64[s]"), libminer.InputError, "outside"),
+        (5.0, [NOON, datetime(9999, 1, 1)], libminer.InputError, "outside"),
         (5.0, ["2024-03-01", "2024-03-02"], TypeError, "parse"),
     ],
 )

@@ -20,6 +20,7 @@ Span: TypeAlias = int | float | timedelta | np.timedelta64
 Time: TypeAlias = int | float | date | np.datetime64
 
 EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+_NAIVE_EPOCH = EPOCH.replace(tzinfo=None)
 _MICROSECOND = timedelta(microseconds=1)
 _MAX_TICKS = 2**63 - 1
 _NEEDS_WHOLE = (
@@ -48,6 +49,10 @@ def span_in_ticks(span: Span | None) -> tuple[int, bool]:
     return ticks, is_duration
 
 
+def _microseconds(time: datetime) -> int:
+    return (time - (EPOCH if time.tzinfo else _NAIVE_EPOCH)) // _MICROSECOND
+
+
 def tick(time: Any, on_clock: bool) -> int:
     if isinstance(time, int | np.integer):
         value = int(time) * (10**9 if on_clock else 1)
@@ -58,8 +63,7 @@ def tick(time: Any, on_clock: bool) -> int:
     elif isinstance(time, float | np.floating):
         value = round(float(time) * 1e6) * 1000
     elif isinstance(time, datetime):
-        aware = time if time.tzinfo else time.replace(tzinfo=timezone.utc)
-        value = (aware - EPOCH) // _MICROSECOND * 1000 + getattr(time, "nanosecond", 0)
+        value = _microseconds(time) * 1000 + getattr(time, "nanosecond", 0)
     elif isinstance(time, date | np.datetime64):
         value = int(ticks(np.array([np.datetime64(time)]), on_clock)[0])
     else:
@@ -73,6 +77,9 @@ def as_array(times: Any) -> NDArray[Any]:
     """A column of times as a NumPy array, in UTC."""
     if "pandas" in sys.modules and getattr(getattr(times, "dtype", None), "tz", None):
         times = sys.modules["pandas"].DatetimeIndex(times).tz_convert(None)
+    # NumPy is slow to look at datetimes, and would leave them objects.
+    if type(times) is list and times and all(type(time) is datetime for time in times):
+        return np.fromiter(map(_microseconds, times), np.int64, len(times)).view("datetime64[us]")
     array = np.asarray(times if hasattr(times, "__len__") else list(times))
     if array.ndim != 1:
         raise InputError("`times` must have one dimension")
