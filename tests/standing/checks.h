@@ -47,6 +47,44 @@ class Subscriber {
   Answer reported_;
 };
 
+/// An incremental query, each read of which is compared with mining anew.
+class CheckedQuery {
+ public:
+  CheckedQuery(const Window& window, const Query& query)
+      : window_(window), query_(query), standing_(window.watch(query, Strategy::incremental)) {
+    query_.limits = {};
+  }
+
+  /// Checks the changes and, if `whole`, the answer. Returns the latter.
+  Patterns read(bool whole) {
+    Patterns expected = window_.mine(query_);
+    const Count searches_before = window_.statistics().queries;
+    const Changes changes = standing_.changes();
+    ++reads_;
+    searches_ += window_.statistics().queries - searches_before;
+    subscriber_.expect(changes, reference::answer_of(expected));
+    EXPECT_EQ(changes.summary, expected.summary());
+    if (whole) {
+      expected.rank();
+      EXPECT_EQ(reference::listed(standing_.patterns()), reference::listed(expected));
+    }
+    return expected;
+  }
+
+  [[nodiscard]] Count reads() const { return reads_; }
+
+  /// How many the reads of changes have made.
+  [[nodiscard]] Count searches() const { return searches_; }
+
+ private:
+  const Window& window_;
+  Query query_;
+  StandingQuery standing_;
+  Subscriber subscriber_;
+  Count reads_ = 0;
+  Count searches_ = 0;
+};
+
 class Dice {
  public:
   explicit Dice(unsigned seed) : engine_(seed) {}

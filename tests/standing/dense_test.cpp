@@ -1,5 +1,5 @@
-// Closed itemsets whose frequent subsets are too many for brute force and for the prefix tree.
-// Every read is compared with mining anew.
+// Closed and maximal itemsets whose frequent subsets are too many for brute force and for the
+// prefix tree. Every read is compared with mining anew.
 #include <string>
 
 #include "tests/standing/checks.h"
@@ -7,8 +7,8 @@
 namespace miner::checks {
 namespace {
 
-Query make_query(Dice& dice) {
-  Query query{.kind = Kind::closed, .limits = {.max_memory = 2 << 20}, .threads = 1};
+Query make_query(Dice& dice, Kind kind) {
+  Query query{.kind = kind, .limits = {.max_memory = 2 << 20}, .threads = 1};
   if (dice.one_in(3)) {
     query.min_support = 0.25;
   } else {
@@ -21,33 +21,24 @@ Query make_query(Dice& dice) {
   return query;
 }
 
-TEST(Dense, ClosedItemsetsAreTrackedBetweenSearches) {
+TEST(Dense, ClosedAndMaximalItemsetsAreTrackedBetweenSearches) {
   Count reads = 0;
   Count searches = 0;
-  for (unsigned seed = 0; seed < 36 && !HasFailure(); ++seed) {
+  for (unsigned seed = 0; seed < 60 && !HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     Dice dice(seed);
     const Item width = Items{24, 42, 90}[seed % 3];  // Masks of one, two and more words.
-    const Query query = make_query(dice);
+    const Query query = make_query(dice, seed % 2 == 0 ? Kind::closed : Kind::maximal);
     ItemsetWindow window(dice.one_in(3) ? WindowOptions{.span = 60} : WindowOptions{.size = 60});
-    StandingQuery standing = window.watch(query, Strategy::incremental);
-    Subscriber subscriber;
+    CheckedQuery checked(window, query);
     Time now = 0;
     for (Item step = 0; step < 200; ++step) {
       now += dice.below(3);
       window.push(dice.one_in(20) ? Items{} : dense_record(dice, width, step / 50), now);
-      if (step < 50 || dice.one_in(4)) continue;
-      Patterns expected = window.mine(query);
-      expected.rank();
-      const Count searches_before = window.statistics().queries;
-      const Changes changes = standing.changes();
-      ++reads;
-      searches += window.statistics().queries - searches_before;
-      subscriber.expect(changes, reference::answer_of(expected));
-      EXPECT_EQ(changes.summary, expected.summary());
-      if (!dice.one_in(8)) continue;
-      EXPECT_EQ(reference::listed(standing.patterns()), reference::listed(expected));
+      if (step >= 50 && !dice.one_in(4)) checked.read(dice.one_in(8));
     }
+    reads += checked.reads();
+    searches += checked.searches();
   }
   EXPECT_LT(searches, reads / 2);
 }

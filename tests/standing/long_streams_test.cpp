@@ -179,6 +179,25 @@ TEST(LongStreams, TopIsTrackedWithoutAThresholdAsItsBarRisesAndFalls) {
   }
 }
 
+TEST(LongStreams, ALargeTopKeepsItsManyTiesInOrder) {
+  for (const Kind kind : kKinds) {
+    Dice dice(12);
+    const Query query{.min_count = 2, .kind = kind, .top = 150, .threads = 1};
+    RepeatWindow symbols({.size = 1200});
+    ItemsetWindow baskets({.size = 500});
+    CheckedQuery repeats(symbols, query);
+    CheckedQuery itemsets(baskets, query);
+    for (int step = 0; step < 1800 && !HasFailure(); ++step) {
+      symbols.push(dice.below(16));
+      baskets.push({dice.below(30), dice.below(30), dice.below(30)});
+      if (step < 1200) continue;
+      repeats.read(step % 50 == 0);
+      itemsets.read(step % 50 == 0);
+    }
+    EXPECT_LT(repeats.searches() + itemsets.searches(), 20);
+  }
+}
+
 // The tracker guesses from the start of a large window, which here is unlike the rest.
 TEST(LongStreams, RepeatsAreTrackedFromAWindowThatWasAlreadyFull) {
   for (const Kind kind : kKinds) {

@@ -65,9 +65,8 @@ TEST(Runs, PeriodicRepeatsMatchMiningAnewAndBruteForce) {
     const std::size_t size = 20 + dice.below(query.kind == Kind::all ? 100 : 250);
     RepeatWindow window(dice.one_in(3) ? WindowOptions{.span = static_cast<Time>(size)}
                                        : WindowOptions{.size = size});
-    StandingQuery standing = window.watch(query, Strategy::incremental);
+    CheckedQuery checked(window, query);
     StandingQuery counting = window.watch(query, Strategy::incremental);
-    Subscriber subscriber;
     const unsigned read_odds = dice.one_in(2) ? 1 : 1 + dice.below(20);
     const Items stream = make_stream(dice, 700);
     Time now = 0;
@@ -75,16 +74,15 @@ TEST(Runs, PeriodicRepeatsMatchMiningAnewAndBruteForce) {
       now += dice.one_in(100) ? dice.below(size) : dice.below(2);
       stream[i] == kBoundary ? window.boundary() : window.push(stream[i], now);
       if (!dice.one_in(read_odds)) continue;
-      Patterns expected = window.mine(query);
-      const Count searches_before = window.statistics().queries;
-      subscriber.expect(standing.changes(), reference::answer_of(expected));
-      ++reads;
-      searches += window.statistics().queries - searches_before;
+      const bool whole = dice.one_in(100);
+      const Patterns expected = checked.read(whole);
       EXPECT_EQ(counting.count(), expected.summary());
-      if (!dice.one_in(100)) continue;
-      EXPECT_EQ(reference::listed(standing.patterns()),
-                reference::ranked(brute_force({stream.data(), i + 1}, window.size(), query)));
+      if (!whole) continue;
+      EXPECT_EQ(reference::answer_of(expected),
+                brute_force({stream.data(), i + 1}, window.size(), query));
     }
+    reads += checked.reads();
+    searches += checked.searches();
   }
   EXPECT_LT(searches, reads / 20);
 }

@@ -18,37 +18,8 @@ constexpr std::size_t kCopiedPerRead = 4;
 // A tracker for a larger answer would take gigabytes.
 constexpr Count kMaxTrackedPatterns = Count{1} << 24;
 
-template <class ItemOf>
-void add_record(Slide& slide, std::span<const Slot> record, bool follows_boundary, ItemOf item_of) {
-  Slide::Record& added = slide.records.emplace_back();
-  added.length = static_cast<std::uint32_t>(record.size());
-  added.follows_boundary = follows_boundary;
-  for (const Slot slot : record) slide.items.push_back(item_of(slot));
-}
-
-[[gnu::noinline]] void add_newest(Slide& slide, const Snapshot& snapshot, std::size_t count,
-                                  Meter& meter) {
-  const std::size_t first = snapshot.size - count;
-  const auto first_in = [&](const Segment& segment) {
-    return std::min(segment.begin + std::max(first, segment.index) - segment.index, segment.end);
-  };
-  std::size_t items = 0;
-  for (const Segment& segment : snapshot.segments) {
-    items += segment.block->records(first_in(segment), segment.end).size();
-  }
-  slide.records.clear();
-  slide.items.clear();
-  slide.records.reserve(count);
-  slide.items.reserve(items);
-  for (const Segment& segment : snapshot.segments) {
-    const Block& block = *segment.block;
-    for (std::size_t i = first_in(segment); i < segment.end; ++i) {
-      meter.spend(1 + block.record(i).size() / 4);
-      add_record(slide, block.record(i), block.starts && block.starts[i] != 0,
-                 [&](Slot slot) { return snapshot.items[slot]; });
-    }
-  }
-}
+// The share of its time that a build may take before it shows progress.
+constexpr double kHeadStart = 1.0 / 8;
 
 // Two standard deviations below `count`, which chance alone seldom takes it to.
 Count floor_below(Count count, std::size_t size) {
@@ -69,7 +40,7 @@ Follower::Follower(const Window::State& window, const Plan& plan, Strategy strat
       meter_(budget, [this] { return allowance(); }),
       seeder_(window, plan, budget, meter_),
       tree_chooser_(strategy, plan.query.limits.timeout),
-      closed_chooser_(tree_chooser_),
+      seeded_chooser_(tree_chooser_),
       slide_(budget),
       follows_bar_(plan.query.top != 0 && plan.query.kind != Kind::maximal) {}
 
@@ -79,6 +50,12 @@ Allowance Follower::allowance() const {
   Allowance allowed =
       building_ ? chooser_->to_build(moved_, size_, scale) : chooser_->to_update(scale);
   allowed.bytes += ledger_.bytes();
+  if (building_ && tracker_ != nullptr && !slide_.items.empty()) {
+    // A record costs no less as the tree fills, so a build that is far behind will not make it.
+    const double done =
+        static_cast<double>(tracker_->occurrences()) / static_cast<double>(slide_.items.size());
+    allowed.nanoseconds *= std::min(kHeadStart + done, 1.0);
+  }
   return allowed;
 }
 
@@ -113,14 +90,14 @@ inline void Follower::measure(Count position, std::size_t size) {
     ring.for_each_newest(arrived, [&](std::span<const Slot> record, bool follows_boundary) {
       fits = fits && slide_.items.size() + record.size() <= most;
       if (!fits) return;
-      add_record(slide_, record, follows_boundary, [&](Slot slot) { return ring.item(slot); });
+      slide_.add(record, follows_boundary, [&](Slot slot) { return ring.item(slot); });
     });
     return fits;
   });
   if (!done) {
     const Snapshot snapshot = window_.snapshot();
     overlaps = overlaps_at(snapshot.position, snapshot.size);
-    if (overlaps) add_newest(slide_, snapshot, arrived, meter_);
+    if (overlaps) slide_.take_newest(snapshot, arrived, meter_);
   }
   slide_.leaving = whole ? 0 : old_size + arrived - size_;
   return overlaps;
@@ -130,20 +107,17 @@ Tracker* Follower::update() {
   building_ = false;
   if (chooser_->wants_yardstick(size_)) return nullptr;
   if (follows_bar_ && tracker_->bar() != bar_) follow_bar();
-  if (!fetch(false)) {
-    drop(0);
-    return nullptr;
-  }
+  if (!fetch(false)) return give_up();
   if (slide_.records.empty() && slide_.leaving == 0) return tracker_.get();
-  if (!tracker_->can_follow(slide_)) [[unlikely]] {
-    const std::size_t moved = std::max(slide_.records.size(), slide_.leaving);
-    if (chooser_ == &tree_chooser_ || !seeder_.suits(slide_.min_count, moved) ||
-        tree_chooser_.wants_tracker(moved, size_)) {
-      drop(0);
-      return nullptr;
+  if (chooser_ != &tree_chooser_) {
+    moved_ = std::max(slide_.records.size(), slide_.leaving);
+    if (tree_chooser_.wants_tracker(moved_, size_)) return give_up();
+    if (!tracker_->can_follow(slide_)) {
+      seed();
+      return if_whole();
     }
-    seed();
-    return if_whole();
+  } else if (!tracker_->can_follow(slide_)) [[unlikely]] {
+    return give_up();
   }
   if (tracker_->changed()) {
     tracker_->clear_log();
@@ -159,7 +133,7 @@ void Follower::follow_bar() {
   bar_ = tracker_->bar();
   const Count floor = floor_below(bar_, size_);
   const Count slack = bar_ - floor;
-  const bool can_fall = window_.content() == Content::symbols || chooser_ == &closed_chooser_;
+  const bool can_fall = window_.content() == Content::symbols || chooser_ == &seeded_chooser_;
   if (floor > top_floor_ + slack || (can_fall && floor + slack / 2 < top_floor_)) {
     top_floor_ = floor;
   }
@@ -180,9 +154,8 @@ Tracker* Follower::build() {
   if (tree_chooser_.wants_tracker(moved_, size)) {
     chooser_ = &tree_chooser_;
     build_tree();
-  } else if (closed_chooser_.wants_tracker(moved_, size) &&
-             seeder_.suits(std::max(min_count_, top_floor_), moved_)) {
-    chooser_ = &closed_chooser_;
+  } else if (window_.content() == Content::records && seeded_chooser_.wants_tracker(moved_, size)) {
+    chooser_ = &seeded_chooser_;
     seed();
   } else {
     return nullptr;
@@ -209,7 +182,8 @@ void Follower::seed() {
   logging_ = false;
   const Snapshot snapshot = window_.snapshot();
   measure(snapshot.position, snapshot.size);
-  tracker_ = seeder_.seed(snapshot, slide_.min_count, mined_patterns_, allowance().nanoseconds);
+  tracker_ =
+      seeder_.seed(snapshot, slide_.min_count, moved_, mined_patterns_, allowance().nanoseconds);
   slide_.records.clear();
   slide_.items.clear();
   slide_.leaving = 0;
@@ -219,7 +193,7 @@ void Follower::seed() {
 
 void Follower::mined(const Summary& summary, Count bar, double nanoseconds) {
   tree_chooser_.mined(nanoseconds, summary.size);
-  closed_chooser_.mined(nanoseconds, summary.size);
+  seeded_chooser_.mined(nanoseconds, summary.size);
   mined_patterns_ = std::min(summary.patterns, kMaxTrackedPatterns + 1);
   if (tracker_ != nullptr) return;
   position_ = summary.position;

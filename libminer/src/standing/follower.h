@@ -15,7 +15,7 @@
 namespace miner {
 
 /// Keeps a tracker level with a window, for as long as its chooser wants one. The tree (of repeats
-/// or of itemsets) comes first. While that is paused, closed itemsets have a second way.
+/// or of itemsets) comes first. While that is paused, itemsets have a seeded tracker.
 class Follower {
  public:
   /// All must outlive it. `ledger` shares the budget.
@@ -76,6 +76,7 @@ class Follower {
   void follow_bar();
   Tracker* if_whole();
   void drop(double wasted);
+  Tracker* give_up() { return drop(0), nullptr; }
   [[nodiscard]] Allowance allowance() const;
 
   const Window::State& window_;
@@ -85,7 +86,7 @@ class Follower {
   Meter meter_;
   Seeder seeder_;
   Chooser tree_chooser_;
-  Chooser closed_chooser_;
+  Chooser seeded_chooser_;
   Chooser* chooser_ = nullptr;  // Of the tracker.
 
   std::unique_ptr<Tracker> tracker_;
@@ -100,7 +101,7 @@ class Follower {
   Count position_ = 0;
   std::size_t size_ = 0;
   Count min_count_ = 0;
-  std::size_t moved_ = 0;  // Before the last build.
+  std::size_t moved_ = 0;  // Between two recent reads.
   Count mined_patterns_ = 0;
 
   // With `top`, a tracker has a threshold of its own, some way below the last pattern's count.

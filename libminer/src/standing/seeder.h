@@ -6,27 +6,34 @@
 #include <memory>
 
 #include "api/window_state.h"
+#include "standing/loan.h"
 #include "trackers/tracker.h"
 
 namespace miner {
 
-/// Starts closed trackers, each from a search below the query's threshold. The further below, the
-/// longer the tracker lasts and the more sets it holds, so it learns how far is worth going.
+/// Starts the itemset trackers that begin with a search: a closed tracker for dense data, and
+/// otherwise a subset tracker. The former's search is below the query's threshold. The further
+/// below, the longer it lasts and the more sets it holds, so this learns how far is worth going.
 class Seeder {
  public:
   /// All must outlive it.
   Seeder(const Window::State& window, const Plan& plan, Budget& budget, Meter& meter)
       : window_(window), plan_(plan), budget_(budget), meter_(meter) {}
 
-  /// Whether a closed tracker can serve the query, if `moved` records change between reads.
-  [[nodiscard]] bool suits(Count min_count, std::size_t moved) const;
-
-  /// `patterns` is the size of a recent answer. Throws Overrun if the search finds far more, or
-  /// outlasts `nanoseconds`.
-  std::unique_ptr<Tracker> seed(const Snapshot& snapshot, Count min_count, Count patterns,
-                                double nanoseconds);
+  /// `moved` records change between reads, and `patterns` is the size of a recent answer. Throws
+  /// Overrun if the search finds far more, or outlasts `nanoseconds`.
+  std::unique_ptr<Tracker> seed(const Snapshot& snapshot, Count min_count, std::size_t moved,
+                                Count patterns, double nanoseconds);
 
  private:
+  [[nodiscard]] bool is_dense(const Snapshot& snapshot, Count min_count, std::size_t moved) const;
+  std::unique_ptr<Tracker> seed_subsets(const Snapshot& snapshot, Count min_count, Count most,
+                                        double nanoseconds);
+  std::unique_ptr<Tracker> seed_closed(const Snapshot& snapshot, Count min_count, Count most,
+                                       double nanoseconds);
+  Patterns search(const Snapshot& snapshot, Query query, Count most, double nanoseconds,
+                  Loan& loan) const;
+
   // These come from the `dense` table of the standing suite.
   static constexpr Count kFirstSlack = 16;
   static constexpr Count kMaxSlack = 128;

@@ -1,5 +1,5 @@
 // What a standing query asks of a tracker, and the part that all trackers share: the list of the
-// patterns that qualify, the first `top` of them, and the log of how those changed.
+// patterns that qualify, those of them in the answer, and the log of how that changed.
 #pragma once
 
 #include <miner/patterns.h>
@@ -7,28 +7,16 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <span>
 
 #include "query/budget.h"
 #include "query/plan.h"
+#include "trackers/election.h"
 #include "trackers/meter.h"
+#include "trackers/slide.h"
 
 namespace miner {
-
-/// How a window has moved. A symbol is a record of one item.
-struct Slide {
-  struct Record {
-    std::uint32_t length;
-    bool follows_boundary;
-  };
-
-  explicit Slide(Budget& budget) : records(budget), items(budget) {}
-
-  Buffer<Record> records;   ///< Those that entered, oldest first.
-  Buffer<Item> items;       ///< Theirs, one record after another.
-  std::size_t leaving = 0;  ///< How many of the tracker's oldest records left.
-  Count min_count = 1;      ///< The threshold from now on.
-};
 
 /// Keeps a query's answer from slide to slide, and never looks at the window itself. The patterns
 /// that it hands out view its own memory, until its next slide() or list().
@@ -56,7 +44,7 @@ class Tracker {
   [[nodiscard]] Count pattern_items() const { return pattern_items_; }
 
   /// With `top`, the count of the last pattern; 0 while there are fewer.
-  [[nodiscard]] Count bar() const { return bar_; }
+  [[nodiscard]] Count bar() const { return election_.bar(); }
 
   /// How a slide changed the answer, in no fixed order.
   [[nodiscard]] std::span<const Pattern> entered() const { return entered_.patterns; }
@@ -81,11 +69,37 @@ class Tracker {
   virtual std::span<const Item> spell(std::span<const Id> ids, Buffer<Pattern>& out,
                                       Buffer<Item>& room) = 0;
 
+  /// A spell() for itemsets. `write(id, std::span<Item>)` returns the count.
+  template <class Length, class Write>
+  std::span<const Item> spell_sets(std::span<const Id> ids, Buffer<Pattern>& out,
+                                   Buffer<Item>& room, Length length, Write write) {
+    std::size_t total = 0;
+    for (const Id id : ids) {
+      meter_.spend(1);
+      total += length(id);
+    }
+    if (room.size() < total) grow_metered(room, total, meter_);
+    Item* next = room.data();
+    for (const Id id : ids) {
+      const std::span<Item> items(next, length(id));
+      meter_.spend(2 + items.size());
+      out.push_back({items, write(id, items)});
+      next += items.size();
+    }
+    return {room.data(), total};
+  }
+
   virtual void write_counts(std::span<const Id> ids, std::uint32_t* out) const = 0;
 
   /// Notes that a pattern now passes the threshold, the kind and the filters, or no longer does.
   void qualify(Id id, std::size_t length);
   void disqualify(Id id);
+
+  /// While this holds, which takes `top`, each change of a qualified pattern's count must be noted
+  /// by one of the next two.
+  [[nodiscard]] bool notes_counts() const { return election_.takes_notes(); }
+  void recount(Id id) { election_.recount(id); }
+  void recount_all() { election_.recount_all(); }
 
   /// For a tracker that only counts: how many more pass, which have no ids.
   void set_unlisted(Count patterns) { unlisted_ = patterns; }
@@ -115,18 +129,28 @@ class Tracker {
     });
   }
 
+  /// What of a record counts: none of it without the required items. It lasts until the next call.
+  [[nodiscard]] std::span<const Item> counted(std::span<const Item> record) {
+    if (!plan_.without.empty()) {
+      present_.clear();
+      std::ranges::copy_if(record, std::back_inserter(present_),
+                           [&](Item item) { return !is_absent(item); });
+      record = present_;
+    }
+    return holds_required(record) ? record : record.first(0);
+  }
+
   const Plan& plan_;
   Budget& budget_;
   Meter& meter_;
 
  private:
-  // Where a qualified pattern stands against the bar.
-  enum class Rank : std::uint8_t { below, tied, above };
+  friend Election;
 
   struct Standing {
-    std::uint32_t length = 0;
-    Rank rank = Rank::below;
-    bool in_answer = false;
+    std::uint32_t place = 0;
+    std::uint32_t length : 31 = 0;
+    std::uint32_t in_answer : 1 = 0;
   };
 
   struct List {
@@ -138,22 +162,14 @@ class Tracker {
   };
 
   void settle(bool log);
-  void elect();
-  [[nodiscard]] bool is_bar(std::uint32_t count) const;
-  void break_ties();
-  void set_in_answer(std::size_t place, bool in_answer);
+  void set_in_answer(Id id, bool in_answer);
 
   const Count top_ = plan_.query.top;
+  Buffer<Item> present_{budget_};
 
-  // The qualified patterns are at places 0 up to `qualified_`.
-  std::size_t qualified_ = 0;
-  Buffer<Id> ids_{budget_};
-  Buffer<Standing> standings_{budget_};
-  Buffer<std::uint32_t> counts_{budget_};
-  Buffer<std::uint32_t> places_{budget_};  // By id.
-
-  std::uint32_t bar_ = 0;
-  bool ties_changed_ = false;
+  Buffer<Id> qualified_{budget_};
+  Buffer<Standing> standings_{budget_};  // By id. A place is in `qualified_`.
+  Election election_{*this, plan_.query, budget_, meter_};
 
   Count patterns_ = 0;
   Count unlisted_ = 0;

@@ -1,10 +1,13 @@
-// Keeps the closed itemsets of a dense window current, where the frequent sets are too many for the
-// prefix tree. It holds closed sets alone, each as a mask of items.
+// Keeps the closed or maximal itemsets of a dense window current, where the frequent sets are too
+// many for the prefix tree. It holds closed sets alone, each as a mask of items.
 //
 // The closed sets within a record are its intersections with the others. When the record enters,
 // each of those gains a count, and a new one starts from the most frequent set that it was cut
 // from. When it leaves, each loses one, and is no longer closed if that brings it level with such a
 // set.
+//
+// A closed set that has just reached the threshold is maximal, and its subsets no longer are. When
+// one falls below it, only its subsets can become maximal.
 //
 // Invariant: it has every closed set with a count of `floor_` or more. One below may gain a count
 // unseen, so the floor rises with each record that enters, until it meets the threshold.
@@ -16,6 +19,8 @@
 #include <cstdint>
 #include <utility>
 
+#include "trackers/itemsets/mask_alphabet.h"
+
 namespace miner {
 namespace {
 
@@ -25,40 +30,6 @@ constexpr std::size_t kBucketsPerSet = 4;
 constexpr std::size_t kSetsPerStride = 1024;
 constexpr std::size_t kMaxSets = std::size_t{1} << 30;
 
-// The items of the seeds, in the query's order. Each has the bit of its index.
-class Alphabet {
- public:
-  Alphabet(const Patterns& seeds, const Plan& plan, Budget& budget, Meter& meter) : items_(budget) {
-    for (const Pattern& seed : seeds) {
-      meter.spend(seed.items.size());
-      table_.reserve(seed.items.size());
-      for (const Item item : seed.items) {
-        table_.intern(item);
-        if (table_.size() > items_.size()) items_.push_back(item);
-      }
-    }
-    std::sort(items_.begin(), items_.end(),
-              [&](Item a, Item b) { return meter.spend(2), plan.before(a, b); });
-    bits_.resize(table_.items().size());
-    for (std::size_t bit = 0; bit < items_.size(); ++bit) bits_[table_.find(items_[bit])] = bit;
-  }
-
-  [[nodiscard]] std::size_t words() const { return kernels::words_for(items_.size()); }
-  [[nodiscard]] Item item(std::size_t bit) const { return items_[bit]; }
-
-  /// Ignores an item that it lacks.
-  void add(Item item, Word* mask) const {
-    const Slot slot = table_.find(item);
-    if (slot == ItemTable::kNone) return;
-    mask[bits_[slot] / kWordBits] |= Word{1} << (bits_[slot] % kWordBits);
-  }
-
- private:
-  ItemTable table_;
-  Buffer<Item> items_;
-  Buffer<std::uint32_t> bits_{items_.get_allocator()};  // By slot.
-};
-
 struct Set {
   std::uint32_t count = 0;  // 0 while it is not closed.
   std::uint32_t rival = 0;  // The highest count of a set that the record at hand cuts down to it.
@@ -66,6 +37,7 @@ struct Set {
 
 struct Flags {
   bool live = false;
+  bool maximal = false;
   bool touched = false;
   bool qualified = false;
 };
@@ -74,8 +46,8 @@ struct Flags {
 template <std::size_t kWords>
 class ClosedTracker final : public Tracker {
  public:
-  ClosedTracker(const Plan& plan, Budget& budget, Meter& meter, Alphabet alphabet,
-                const Snapshot& snapshot, const Patterns& seeds)
+  ClosedTracker(const Plan& plan, Budget& budget, Meter& meter, MaskAlphabet alphabet,
+                const Snapshot& snapshot, const Patterns& seeds, const Patterns& maximal)
       : Tracker(plan, budget, meter),
         alphabet_(std::move(alphabet)),
         floor_(seeds.summary().min_count),
@@ -89,9 +61,15 @@ class ClosedTracker final : public Tracker {
       sets_[id].count = static_cast<std::uint32_t>(seed.count);
       enliven(id);
     }
+    for (const Pattern& pattern : maximal) {
+      meter_.spend(pattern.items.size() + words());
+      set_mask(cut_.data(), pattern.items);
+      flags_[find_or_add(cut_.data())].maximal = true;
+    }
   }
 
   [[nodiscard]] bool can_follow(const Slide& slide) const override {
+    if (maximal_ && slide.min_count != min_count_) return false;
     return floor_ + slide.records.size() <= slide.min_count &&
            slide.records.size() <= kMaxClosedTrackerSlide &&
            slide.leaving <= std::min(oldest_.size, kMaxClosedTrackerSlide);
@@ -99,16 +77,13 @@ class ClosedTracker final : public Tracker {
 
   void slide(const Slide& slide, bool log) override {
     for (std::size_t i = 0; i < slide.leaving; ++i) leave();
-    const Item* items = slide.items.data();
-    for (const Slide::Record& record : slide.records) {
-      enter({items, record.length});
-      items += record.length;
-    }
+    slide.for_each_record([&](std::span<const Item> items) { enter(items); });
     if (std::exchange(min_count_, slide.min_count) != slide.min_count) {
       for (Id id = 0; id < sets_.size(); ++id) touch(id);
     }
     for (const Id id : touched_) judge(id);
     touched_.clear();
+    recount_all();
     publish(log);
   }
 
@@ -131,23 +106,76 @@ class ClosedTracker final : public Tracker {
 
   void enter(std::span<const Item> items) {
     if (!holds_required(items)) return;
-    for (const Id id : cut_by(items)) {
+    const std::span<const Id> within = cut_by(items);
+    for (const Id id : within) {
       Set& set = sets_[id];
       set.count = std::max(set.count, std::exchange(set.rival, 0)) + 1;
       enliven(id);
-      if (set.count >= min_count_ && !flags_[id].qualified) touch(id);
+      if (!maximal_ && set.count >= min_count_ && !flags_[id].qualified) touch(id);
     }
+    if (maximal_) crown_risen(within);
     ++floor_;
   }
 
   void leave() {
     const std::span<const Item> items = take_oldest();
     if (!holds_required(items)) return;
-    for (const Id id : cut_by(items)) {
+    const std::span<const Id> within = cut_by(items);
+    if (maximal_) replace_falling(within);
+    for (const Id id : within) {
       Set& set = sets_[id];
       if (--set.count == std::exchange(set.rival, 0)) set.count = 0;
       if (set.count < min_count_ && flags_[id].qualified) touch(id);
     }
+  }
+
+  // After a record has been counted in the sets `within` it.
+  void crown_risen(std::span<const Id> within) {
+    if (!list_at_threshold(within)) return;
+    for (const Id id : within) {
+      const auto holds_it = [&](Id risen) { return is_part(id, risen); };
+      if (flags_[id].maximal && std::ranges::any_of(at_threshold_, holds_it))
+        set_maximal(id, false);
+    }
+    for (const Id id : at_threshold_) set_maximal(id, true);
+  }
+
+  // Before a record is counted out. A superset that stays frequent is a rival, or is cut down to
+  // another set within the record.
+  void replace_falling(std::span<const Id> within) {
+    if (!list_at_threshold(within)) return;
+    for (const Id id : at_threshold_) set_maximal(id, false);
+    for (const Id id : within) {
+      if (sets_[id].count <= min_count_ || sets_[id].rival >= min_count_) continue;
+      const auto holds_it = [&](Id other) { return is_part(id, other); };
+      const auto outlasts = [&](Id other) {
+        return holds_it(other) && sets_[other].count > min_count_;
+      };
+      if (std::ranges::any_of(at_threshold_, holds_it) && std::ranges::none_of(within, outlasts)) {
+        set_maximal(id, true);
+      }
+    }
+  }
+
+  bool list_at_threshold(std::span<const Id> within) {
+    at_threshold_.clear();
+    for (const Id id : within) {
+      if (sets_[id].count == min_count_) at_threshold_.push_back(id);
+    }
+    return !at_threshold_.empty();
+  }
+
+  // Whether one set is a proper subset of another.
+  bool is_part(Id part, Id whole) {
+    meter_.spend(1);
+    Word outside = 0;
+    for (std::size_t i = 0; i < words(); ++i) outside |= mask(part)[i] & ~mask(whole)[i];
+    return outside == 0 && part != whole;
+  }
+
+  void set_maximal(Id id, bool maximal) {
+    flags_[id].maximal = maximal;
+    touch(id);
   }
 
   std::span<const Item> take_oldest() {
@@ -205,8 +233,8 @@ class ClosedTracker final : public Tracker {
     meter_.spend(words());
     Flags& flags = flags_[id];
     flags.touched = false;
-    if (flags.qualified == (sets_[id].count >= min_count_ && plan_.admits_length(length(id))))
-      return;
+    const bool of_kind = maximal_ ? flags.maximal : sets_[id].count >= min_count_;
+    if (flags.qualified == (of_kind && plan_.admits_length(length(id)))) return;
     flags.qualified = !flags.qualified;
     flags.qualified ? qualify(id, length(id)) : disqualify(id);
   }
@@ -263,31 +291,25 @@ class ClosedTracker final : public Tracker {
 
   std::span<const Item> spell(std::span<const Id> ids, Buffer<Pattern>& out,
                               Buffer<Item>& room) override {
-    std::size_t total = 0;
-    for (const Id id : ids) {
-      meter_.spend(words());
-      total += length(id);
-    }
-    if (room.size() < total) grow_metered(room, total, meter_);
-    Item* next = room.data();
-    for (const Id id : ids) {
-      const Item* const first = next;
-      for (std::size_t i = 0; i < words(); ++i) {
-        for (Word word = mask(id)[i]; word != 0; word &= word - 1) {
-          *next++ = alphabet_.item(i * kWordBits + std::countr_zero(word));
-        }
-      }
-      meter_.spend(words() + (next - first) / 2);
-      out.push_back({{first, next}, sets_[id].count});
-    }
-    return {room.data(), total};
+    return spell_sets(
+        ids, out, room, [&](Id id) { return meter_.spend(words()), length(id); },
+        [&](Id id, std::span<Item> items) {
+          auto next = items.begin();
+          for (std::size_t i = 0; i < words(); ++i) {
+            for (Word word = mask(id)[i]; word != 0; word &= word - 1) {
+              *next++ = alphabet_.item(i * kWordBits + std::countr_zero(word));
+            }
+          }
+          return sets_[id].count;
+        });
   }
 
   void write_counts(std::span<const Id> ids, std::uint32_t* out) const override {
     for (const Id id : ids) *out++ = sets_[id].count;
   }
 
-  const Alphabet alphabet_;
+  const bool maximal_ = plan_.query.kind == Kind::maximal;
+  const MaskAlphabet alphabet_;
   const std::size_t words_ = alphabet_.words();
   Count floor_;
   Count min_count_ = 0;
@@ -308,17 +330,19 @@ class ClosedTracker final : public Tracker {
   Buffer<Word> record_{words(), 0, budget_};
   Buffer<Word> cut_{words(), 0, budget_};
   Buffer<Id> within_{budget_};
+  Buffer<Id> at_threshold_{budget_};
   Buffer<Id> touched_{budget_};  // May have entered or left the answer in this slide.
 };
 
 }  // namespace
 
 std::unique_ptr<Tracker> make_closed_tracker(const Plan& plan, Budget& budget, Meter& meter,
-                                             const Snapshot& snapshot, const Patterns& seeds) {
-  Alphabet alphabet(seeds, plan, budget, meter);
+                                             const Snapshot& snapshot, const Patterns& seeds,
+                                             const Patterns& maximal) {
+  MaskAlphabet alphabet(seeds, plan, budget, meter);
   const auto make = [&]<std::size_t kWords>() -> std::unique_ptr<Tracker> {
     return std::make_unique<ClosedTracker<kWords>>(plan, budget, meter, std::move(alphabet),
-                                                   snapshot, seeds);
+                                                   snapshot, seeds, maximal);
   };
   if (alphabet.words() <= 1) return make.operator()<1>();
   return alphabet.words() == 2 ? make.operator()<2>() : make.operator()<0>();

@@ -23,10 +23,11 @@ constexpr std::size_t kMinSpare = 1024;
 
 }  // namespace
 
-TrackedRecords::TrackedRecords(kernels::Target target, Budget& budget, Meter& meter)
-    : budget_(budget),
+TrackedRecords::TrackedRecords(const Plan& plan, Budget& budget, Meter& meter)
+    : plan_(plan),
+      budget_(budget),
       meter_(meter),
-      count_intersection_(kernels::count_intersection_for(target)) {}
+      count_intersection_(kernels::count_intersection_for(plan.target)) {}
 
 std::span<const TrackedRecords::Occurrence> TrackedRecords::push(std::span<const Item> items) {
   const std::size_t length = items.size();
@@ -96,6 +97,11 @@ std::uint32_t TrackedRecords::count(std::span<Slot> slots) {
   for (const Slot slot : slots) operands_.push_back(column(slot));
   meter_.spend(slots.size() * (2 + column_words() / kWordsPerStep));
   return static_cast<std::uint32_t>(count_intersection_(operands_, column_words()));
+}
+
+void TrackedRecords::name_in_order(std::span<Item> slots) const {
+  for (Item& each : slots) each = table_.items()[each];
+  std::ranges::sort(slots, [&](Item a, Item b) { return meter_.spend(2), plan_.before(a, b); });
 }
 
 bool TrackedRecords::deserves_column(Slot slot) const {

@@ -14,6 +14,7 @@
 
 #include "kernels/intersection.h"
 #include "query/budget.h"
+#include "query/plan.h"
 #include "trackers/meter.h"
 #include "window/item_table.h"
 
@@ -33,7 +34,7 @@ class TrackedRecords {
     std::uint32_t index = kNoIndex;
   };
 
-  TrackedRecords(kernels::Target target, Budget& budget, Meter& meter);
+  TrackedRecords(const Plan& plan, Budget& budget, Meter& meter);
   TrackedRecords(const TrackedRecords&) = delete;
   ~TrackedRecords() { budget_.refund(table_bytes_); }
 
@@ -77,10 +78,23 @@ class TrackedRecords {
     return record_at(first_ + (number - first_number_));
   }
 
+  /// A record's place in the bit-sequences, and back.
+  [[nodiscard]] std::size_t bit_of(std::uint32_t number) const {
+    const std::size_t bit = first_bit_ + (number - first_number_);
+    return bit < column_bits_ ? bit : bit - column_bits_;
+  }
+  [[nodiscard]] std::uint32_t number_at(std::size_t bit) const {
+    return first_number_ + (bit < first_bit_ ? bit + column_bits_ : bit) - first_bit_;
+  }
+
+  [[nodiscard]] std::uint32_t oldest_number() const { return first_number_; }
   [[nodiscard]] std::uint32_t newest_number() const { return first_number_ + size() - 1; }
 
+  /// Turns slots into their items, in the query's order.
+  void name_in_order(std::span<Item> slots) const;
+
   [[nodiscard]] Entry& operator[](Slot slot) { return entries_[slot]; }
-  [[nodiscard]] Item item(Slot slot) const { return table_.items()[slot]; }
+  [[nodiscard]] Slot slot_of(Item item) const { return table_.find(item); }
   [[nodiscard]] std::size_t slots() const { return entries_.size(); }
   [[nodiscard]] std::size_t size() const { return starts_.size() - 1 - first_; }
   [[nodiscard]] std::size_t occurrences() const { return starts_.back() - starts_[first_]; }
@@ -109,11 +123,6 @@ class TrackedRecords {
     return at != record.end() && at->slot == slot ? &*at : nullptr;
   }
 
-  [[nodiscard]] std::size_t bit_of(std::uint32_t number) const {
-    const std::size_t bit = first_bit_ + (number - first_number_);
-    return bit < column_bits_ ? bit : bit - column_bits_;
-  }
-
   static void flip(Index& index, std::size_t bit) {
     if (index.column.empty()) return;
     index.column[bit / kernels::kWordBits] ^= kernels::Word{1} << (bit % kernels::kWordBits);
@@ -127,6 +136,7 @@ class TrackedRecords {
   [[nodiscard]] bool deserves_column(Slot slot) const;
   std::span<const std::uint32_t> keep_holders(std::span<const std::uint32_t> numbers, Slot slot);
 
+  const Plan& plan_;
   Budget& budget_;
   Meter& meter_;
   const kernels::CountIntersection count_intersection_;

@@ -70,12 +70,10 @@ class TreeTracker final : public Tracker {
     // Taking turns keeps the counts near those at either end, so that few sets come and go.
     std::size_t leaving = slide.leaving;
     for (; leaving > entering; --leaving) leave();
-    const Item* items = slide.items.data();
-    for (const Slide::Record& record : slide.records) {
+    slide.for_each_record([&](std::span<const Item> items) {
       if (leaving != 0) --leaving, leave();
-      enter({items, record.length});
-      items += record.length;
-    }
+      enter(items);
+    });
     if (!touched_.empty()) judge_touched();
     publish(log);
     if (!dropping_.empty()) drop_rare();
@@ -107,15 +105,7 @@ class TreeTracker final : public Tracker {
   }
 
   void enter(std::span<const Item> items) {
-    if (!plan_.without.empty()) {
-      present_.clear();
-      for (const Item item : items) {
-        if (!is_absent(item)) present_.push_back(item);
-      }
-      items = present_;
-    }
-    // A record without the required items counts for no set that has them.
-    const auto record = records_.push(holds_required(items) ? items : items.first(0));
+    const auto record = records_.push(counted(items));
     for (const Occurrence& occurrence : record) {
       const TrackedRecords::Entry& entry = records_[occurrence.slot];
       if (entry.node == kRoot && entry.count >= admit_) admit_item(occurrence.slot);
@@ -141,6 +131,7 @@ class TreeTracker final : public Tracker {
     std::size_t members = list_items(record);
     for (std::size_t length = 1; members != 0; ++length) {
       const std::size_t pairs = count_members<kEntering, kClosed>(members);
+      for (std::size_t i = 0; notes_counts() && i < members; ++i) recount(members_[i].node);
       if (pairs == 0) break;
       if (length == depth_limit_) {
         std::fill_n(starts_.data(), std::min(pairs, starts_.size()), 0);
@@ -416,24 +407,17 @@ class TreeTracker final : public Tracker {
 
   void write_items(NodeId id, std::span<Item> items) const {
     tree_.write_slots(id, items.data());
-    for (Item& item : items) item = records_.item(item);
+    records_.name_in_order(items);
   }
 
   std::span<const Item> spell(std::span<const Id> ids, Buffer<Pattern>& out,
                               Buffer<Item>& room) override {
-    std::size_t total = 0;
-    for (const NodeId id : ids) total += tree_.joint(id).length;
-    if (room.size() < total) grow_metered(room, total, meter_);
-    Item* next = room.data();
-    for (const NodeId id : ids) {
-      const std::span items(next, tree_.joint(id).length);
-      meter_.spend(4 * items.size());
-      write_items(id, items);
-      next += items.size();
-      std::sort(items.begin(), items.end(), [&](Item a, Item b) { return plan_.before(a, b); });
-      out.push_back({items, tree_[id].count});
-    }
-    return {room.data(), total};
+    return spell_sets(
+        ids, out, room, [&](NodeId id) { return tree_.joint(id).length; },
+        [&](NodeId id, std::span<Item> items) {
+          write_items(id, items);
+          return tree_[id].count;
+        });
   }
 
   void write_counts(std::span<const Id> ids, std::uint32_t* out) const override {
@@ -447,11 +431,10 @@ class TreeTracker final : public Tracker {
   std::uint32_t admit_ = 0;  // A set is tracked from this count on, which never falls.
   std::uint32_t keep_ = 0;   // And dropped below this.
 
-  TrackedRecords records_{plan_.target, budget_, meter_};
+  TrackedRecords records_{plan_, budget_, meter_};
   SetTree tree_{records_, plan_.query, budget_, meter_};
 
   // For a visit.
-  Buffer<Item> present_{budget_};
   Buffer<std::uint8_t> lacks_{1, 0, budget_};  // After a 0, by slot: 0 if the record has the item.
   Buffer<NodeId> item_nodes_{budget_};
   Buffer<Member> members_{budget_};

@@ -68,6 +68,7 @@ class TrieTracker final : public Tracker {
     if (deepest_frequent_ != 0 || !periodic_.empty()) [[unlikely]] {
       periodic_.update(window(), min_count_);
       pass_on_periodic();
+      recount_all();
     }
     if (window().begin >= next_depth_check_) [[unlikely]] {
       check_depth();
@@ -118,6 +119,7 @@ class TrieTracker final : public Tracker {
 
   template <bool kClosed>
   void move(const Slide& slide) {
+    if (notes_counts()) recount_leaving(slide.leaving);
     for (std::size_t i = 0; i < slide.leaving; ++i) evict<kClosed>();
     std::size_t sampled = 0;
     if (begin_ == end_ && slide.min_count >= kSampleOneIn * kLeastSampleCount) [[unlikely]] {
@@ -135,8 +137,21 @@ class TrieTracker final : public Tracker {
   [[gnu::always_inline]] void append_all(const Slide& slide, std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
       append<kClosed>(slide.items[i], slide.records[i].follows_boundary);
+      if (notes_counts()) recount_newest();
       if (!rising_.empty()) promote_rising();
     }
+  }
+
+  [[gnu::noinline]] void recount_leaving(std::size_t leaving) {
+    for (Index start = begin_; start < begin_ + leaving && notes_counts(); ++start) {
+      for (NodeId id = walks_[start].at; id != kRoot; id = trie_[id].parent)
+        recount(id_of_node(id));
+    }
+  }
+
+  // A walk that resumes counts only in nodes that have yet to qualify.
+  [[gnu::noinline]] void recount_newest() {
+    for (Index start = first_at_end_; start < end_; ++start) recount(id_of_node(walks_[start].at));
   }
 
   template <bool kClosed>
