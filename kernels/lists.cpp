@@ -77,10 +77,28 @@ std::size_t flatten(const std::uint32_t* cells, const std::uint32_t* starts, std
   return row;
 }
 
+std::size_t set_apart(std::uint32_t key, const std::uint32_t* keys, std::uint32_t* values,
+                      std::size_t size, std::uint32_t* other_keys, std::uint32_t* other_values) {
+  const auto store = [](Numbers numbers, std::uint32_t* to)
+                         HWY_ATTR { hn::StoreU(numbers, d, reinterpret_cast<std::int32_t*>(to)); };
+  const Numbers wanted = hn::Set(d, static_cast<std::int32_t>(key));
+  std::size_t kept = 0;
+  for (std::size_t at = 0; at < size; at += kLanes) {
+    const Numbers some_keys = hn::LoadU(d, reinterpret_cast<const std::int32_t*>(keys + at));
+    const Numbers some_values = hn::LoadU(d, reinterpret_cast<const std::int32_t*>(values + at));
+    const auto equal = hn::Eq(some_keys, wanted);
+    store(compress(some_values, equal), values + kept);
+    store(compress(some_keys, hn::Not(equal)), other_keys + at - kept);
+    store(compress(some_values, hn::Not(equal)), other_values + at - kept);
+    kept += hn::CountTrue(d, hn::And(equal, hn::FirstN(d, size - at)));
+  }
+  return kept;
+}
+
 }  // namespace
 
 const ListKernels& list_table() {
-  static constexpr ListKernels kTable{flatten};
+  static constexpr ListKernels kTable{flatten, set_apart};
   return kTable;
 }
 

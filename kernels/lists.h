@@ -25,6 +25,12 @@ struct ListKernels {
   /// for, or `end`.
   std::size_t (*flatten)(const std::uint32_t* cells, const std::uint32_t* starts, std::size_t begin,
                          std::size_t end, std::uint32_t bound, Flattened& out);
+
+  /// Moves the `values` whose key is `key` to the front, and returns how many there are. Writes the
+  /// others, and their keys, apart. Both keep their order, and all four arrays need padding.
+  std::size_t (*set_apart)(std::uint32_t key, const std::uint32_t* keys, std::uint32_t* values,
+                           std::size_t size, std::uint32_t* other_keys,
+                           std::uint32_t* other_values);
 };
 
 const ListKernels& list_kernels(Target target);

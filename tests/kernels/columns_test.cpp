@@ -207,6 +207,26 @@ TEST_P(Columns, FlatteningKeepsTheValuesBelowABound) {
   EXPECT_EQ(rows, expected_rows);
 }
 
+TEST_P(Columns, ValuesWithOneKeyAreSetApartInOrder) {
+  for (std::uint32_t size = 0; size < 70; ++size) {
+    Numbers keys(size + kListPadding, 1), values(keys), other_keys(keys), others(keys);
+    Numbers expected, expected_keys, expected_others;
+    for (std::uint32_t at = 0; at < size; ++at) {
+      keys[at] = random_() % 3;
+      (keys[at] == 1 ? expected : expected_others).push_back(values[at] = random_());
+      if (keys[at] != 1) expected_keys.push_back(keys[at]);
+    }
+    values.resize(
+        list_kernels(GetParam())
+            .set_apart(1, keys.data(), values.data(), size, other_keys.data(), others.data()));
+    other_keys.resize(size - values.size());
+    others.resize(size - values.size());
+    ASSERT_EQ(values, expected);
+    ASSERT_EQ(other_keys, expected_keys);
+    ASSERT_EQ(others, expected_others);
+  }
+}
+
 TEST(Threshold, ListsTheCountsThatReachIt) {
   std::mt19937 random(1);
   for (std::uint32_t size = 0; size < 70; ++size) {

@@ -1,6 +1,6 @@
 // A key is the next few codes of a position. Only the distinct keys are sorted: a hash table counts
 // them, and one more pass moves the positions. So where the next symbols are predictable, a split
-// takes a whole word of them for a few nanoseconds a position. Elsewhere it takes fewer.
+// takes a whole word of them for a few nanoseconds a position. Elsewhere it takes fewer, or one.
 #include "repeats/splitter.h"
 
 #include <algorithm>
@@ -24,7 +24,9 @@ constexpr std::size_t kLeastPerPart = 32'768;  // Of the text, for one thread.
 constexpr std::size_t kMostBins = 8'192;       // Past this, a split starts again with fewer codes.
 constexpr std::int32_t kLeastEntropy = kBit;   // Of a key.
 constexpr std::int32_t kMostEntropy = 8 * kBit;  // Likewise.
-constexpr std::size_t kBlock = 256;  // Keys are read ahead, so that their loads overlap.
+constexpr std::size_t kSampledPairs = 8;
+constexpr unsigned kSharedUnlessNoisy = 28;  // Symbols, by those pairs together.
+constexpr std::size_t kBlock = 256;          // Keys are read ahead, so that their loads overlap.
 
 constexpr Word kNoKey = 1;
 
@@ -81,6 +83,13 @@ class Splitter::GapWriter {
     return std::exchange(total_, total_ + count);
   }
 
+  // Positions that belong to no frequent run, whatever their keys.
+  void add_rare(std::uint32_t count) {
+    if (count == 0) return;
+    add(0, count);
+    weighted_logs_ -= std::int64_t{count} * rough_log2(count);
+  }
+
   Split finish() {
     *next_++ = {total_, -1};
     const std::int64_t entropy = rough_log2(total_) - weighted_logs_ / total_;
@@ -103,6 +112,7 @@ Splitter::Splitter(const Text& text, std::size_t symbols, kernels::Target target
       text_size_(text.size()),
       symbols_(symbols),
       kernels_(kernels::repeat_kernels(target)),
+      list_kernels_(kernels::list_kernels(target)),
       budget_(budget) {}
 
 Split Splitter::split_text(Position* positions, std::size_t most_codes, Count least,
@@ -159,11 +169,82 @@ Split Splitter::split(const List& list, Position* positions, std::size_t most_co
       std::clamp(rough_log2(list.size()) - rough_log2(std::max<Count>(least, kLeastPerBin)),
                  kLeastEntropy, kMostEntropy);
   if (list.entropy * codes > entropy) codes = std::min(codes, entropy / list.entropy + 1);
-  if (codes * codes_.bits() <= std::min<unsigned>(kMostDirectBits, std::bit_width(list.size()))) {
-    return split_directly(list, positions, codes, least);
+  const unsigned direct_bits = std::min<unsigned>(kMostDirectBits, std::bit_width(list.size()));
+  if (is_noisy(list, positions)) codes = std::min(codes, codes_.fit(direct_bits));
+  for (; codes > 1; codes /= 2) {
+    if (codes * codes_.bits() <= direct_bits) return split_directly(list, positions, codes, least);
+    if (fill_bins(list, positions, codes)) return split_by_bins(list, positions, codes, least);
   }
-  while (!fill_bins(list, positions, codes)) codes /= 2;
-  return split_by_bins(list, positions, codes, least);
+  return split_by_one(list, positions, least);
+}
+
+// Whether a sample of its positions soon part.
+bool Splitter::is_noisy(const List& list, const Position* positions) const {
+  unsigned shared = 0;
+  Word last = codes_.from(positions[0] + list.length);
+  for (std::size_t i = 1; i <= kSampledPairs; ++i) {
+    const Word next = codes_.from(positions[i * (list.size() - 1) / kSampledPairs] + list.length);
+    shared += codes_.shared(next, std::exchange(last, next));
+  }
+  return shared < kSharedUnlessNoisy;
+}
+
+// Where the text is noisy, longer keys would mostly be rare, and each would cost as much as several
+// positions. Here only a frequent symbol costs anything, and the likeliest is set apart at once.
+Split Splitter::split_by_one(const List& list, Position* positions, Count least) {
+  const Codes text = codes_;
+  const std::size_t size = list.size();
+  const auto next_code = [=, length = list.length](Position at) { return text[at + length]; };
+  const Code first = next_code(positions[0]);
+  const Code likely =
+      first == next_code(positions[size / 2]) ? first : next_code(positions[size - 1]);
+
+  Code* const codes = room_for(others_, 2 * (size + kernels::kListPadding));
+  Position* const others = codes + size + kernels::kListPadding;
+  std::size_t kept = 0;
+  std::size_t rest = 0;
+  for (std::size_t begin = 0; begin < size; begin += kBlock) {
+    const std::size_t block = std::min(kBlock, size - begin);
+    pace_.step(block);
+    std::array<Position, kBlock + kernels::kListPadding> some;
+    std::array<Code, kBlock + kernels::kListPadding> next;
+    for (std::size_t i = 0; i < block; ++i) next[i] = next_code(some[i] = positions[begin + i]);
+    const std::size_t equal = list_kernels_.set_apart(likely, next.data(), some.data(), block,
+                                                      codes + rest, others + rest);
+    std::copy_n(some.begin(), equal, positions + kept);
+    kept += equal;
+    rest += block - equal;
+  }
+
+  if (tallies_.empty()) pace_.fill(tallies_, symbols_ + 1, Tally{});
+  Tally* const tallies = tallies_.data();
+  Word* const frequent = room_for(keys_, rest / least + 1);
+  std::size_t found = 0;
+  pace_.for_each(0, rest >= least ? rest : 0, [&](std::size_t i) {
+    frequent[found] = codes[i];
+    found += ++tallies[codes[i]].count == least ? 1 : 0;
+  });
+
+  // Keys of one code share nothing, in any order.
+  const unsigned shift = kWordBits - text.bits();
+  GapWriter writer(*this, found + 2, 1, least);
+  writer.add(Word{likely} << shift, kept);
+  Position* const places = room_for(places_, found + 1);
+  places[0] = kept;
+  pace_.for_each(0, found, [&](std::size_t i) {
+    Tally& tally = tallies[frequent[i]];
+    tally.bin = i + 1;
+    places[i + 1] = writer.add(frequent[i] << shift, tally.count);
+    places[0] += tally.count;
+  });
+  writer.add_rare(size - places[0]);
+  pace_.for_each(0, rest, [=](std::size_t i) {
+    Tally& tally = tallies[codes[i]];
+    positions[places[tally.bin]++] = others[i];
+    tally.count = 0;
+  });
+  pace_.for_each(0, found, [=](std::size_t i) { tallies[frequent[i]].bin = 0; });
+  return writer.finish();
 }
 
 // For keys so narrow that each can have a place in the table.
@@ -194,7 +275,7 @@ Split Splitter::split_directly(const List& list, Position* positions, unsigned c
 // False, with the table empty again, if there are too many keys.
 bool Splitter::fill_bins(const List& list, const Position* positions, unsigned codes) {
   const std::size_t size = list.size();
-  const std::size_t most = std::min(size, codes == 1 ? symbols_ + 1 : kMostBins);
+  const std::size_t most = std::min(size, kMostBins);
   bin_bits_ = std::bit_width(most + kBlock) + 1;
   if (bins_.size() >> bin_bits_ == 0) pace_.fill(bins_, std::size_t{1} << bin_bits_, {kNoKey, 0});
   Word* const keys = room_for(keys_, most + kBlock + kernels::kLineWords);
@@ -251,8 +332,7 @@ void Splitter::sort_keys(Word* keys, std::size_t size, unsigned bit) {  // NOLIN
 Split Splitter::split_by_bins(const List& list, Position* positions, unsigned codes, Count least) {
   Word* const keys = keys_.data();
   Bin* const bins = bins_.data();
-  // Keys of one code share nothing, in any order.
-  if (codes > 1) sort_keys(keys, key_count_, kWordBits - 1);
+  sort_keys(keys, key_count_, kWordBits - 1);
   GapWriter writer(*this, key_count_, codes, least);
   pace_.for_each(0, key_count_, [&](std::size_t i) {
     Bin* const bin = find_bin(bins, bin_bits_, keys[i], home_of(keys[i], bin_bits_));

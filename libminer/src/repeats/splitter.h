@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include "kernels/lists.h"
 #include "kernels/repeats.h"
 #include "query/budget.h"
 #include "query/pace.h"
@@ -15,9 +16,8 @@ namespace miner::repeats {
 /// The occurrences of one pattern: a stretch of the one array of positions.
 struct List {
   Range range;
-  std::uint32_t length;  ///< Of the pattern.
-  std::uint32_t
-      entropy;  ///< In 256ths of a bit for each symbol, as the split that made the list saw it.
+  std::uint32_t length;   ///< Of the pattern.
+  std::uint32_t entropy;  ///< Of a symbol in the last split, in 256ths of a bit.
 
   [[nodiscard]] std::size_t size() const { return range.end - range.begin; }
 };
@@ -57,6 +57,8 @@ class Splitter {
 
   class GapWriter;
 
+  [[nodiscard]] bool is_noisy(const List& list, const Position* positions) const;
+  Split split_by_one(const List& list, Position* positions, Count least);
   Split split_directly(const List& list, Position* positions, unsigned codes, Count least);
   bool fill_bins(const List& list, const Position* positions, unsigned codes);
   void sort_keys(Word* keys, std::size_t size, unsigned bit);
@@ -66,6 +68,7 @@ class Splitter {
   const std::size_t text_size_;
   const std::size_t symbols_;
   const kernels::RepeatKernels& kernels_;
+  const kernels::ListKernels& list_kernels_;
   Budget& budget_;
   Pace pace_{budget_};
 
@@ -81,6 +84,13 @@ class Splitter {
     std::uint32_t bin;
   };
   Buffer<Binned> binned_{budget_};
+
+  struct Tally {
+    std::uint32_t count;
+    std::uint32_t bin;  // 0 for all that are rare.
+  };
+  Buffer<std::uint32_t> others_{budget_};  // The codes, then the positions, of the less likely.
+  Buffer<Tally> tallies_{budget_};         // By code, and all 0 between splits.
 };
 
 }  // namespace miner::repeats
