@@ -106,7 +106,7 @@ class Grower {
     for (std::size_t work = kPositionsBetweenPolls; !open_.empty();) {
       if (work >= kPositionsBetweenPolls) {
         work = 0;
-        if (sink_.poll() && open_.size() > 1) fork_half();
+        while (sink_.poll() && open_.size() > 1) fork_half();
       }
       List list = open_.back();
       open_.pop_back();
