@@ -23,6 +23,14 @@ constexpr hn::ScalableTag<std::int32_t> d;
 constexpr std::size_t kLanes = hn::MaxLanes(d);
 using Numbers = hn::Vec<decltype(d)>;
 
+HWY_INLINE Numbers load(const std::uint32_t* from) {
+  return hn::LoadU(d, reinterpret_cast<const std::int32_t*>(from));
+}
+
+HWY_INLINE void store(Numbers numbers, std::uint32_t* to) {
+  hn::StoreU(numbers, d, reinterpret_cast<std::int32_t*>(to));
+}
+
 // Moves the wanted lanes to the front.
 HWY_INLINE Numbers compress(Numbers numbers, hn::Mask<decltype(d)> wanted) {
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4 || HWY_TARGET == HWY_NEON
@@ -77,15 +85,38 @@ std::size_t flatten(const std::uint32_t* cells, const std::uint32_t* starts, std
   return row;
 }
 
+void sift(const std::uint32_t* marks, std::size_t begin, std::size_t end, Flattened& cells) {
+  // The marks of a block are looked up first, so that no load waits for a store to find its place.
+  constexpr std::size_t kBlock = 256;
+  alignas(kLineBytes) std::uint32_t marked[kBlock];
+  std::uint32_t* const values = cells.values;
+  std::uint32_t* const rows = cells.rows;
+  std::size_t size = cells.size;
+  while (end - begin >= kLanes) {
+    const std::size_t block = std::min(kBlock, (end - begin) / kLanes * kLanes);
+    for (std::size_t i = 0; i < block; ++i) marked[i] = marks[values[begin + i]];
+    for (std::size_t i = 0; i < block; i += kLanes, begin += kLanes) {
+      const auto wanted = hn::Ne(load(marked + i), hn::Zero(d));
+      store(compress(load(values + begin), wanted), values + size);
+      store(compress(load(rows + begin), wanted), rows + size);
+      size += hn::CountTrue(d, wanted);
+    }
+  }
+  for (; begin < end; ++begin) {
+    rows[size] = rows[begin];
+    values[size] = values[begin];
+    size += marks[values[size]] != 0 ? 1 : 0;
+  }
+  cells.size = size;
+}
+
 std::size_t set_apart(std::uint32_t key, const std::uint32_t* keys, std::uint32_t* values,
                       std::size_t size, std::uint32_t* other_keys, std::uint32_t* other_values) {
-  const auto store = [](Numbers numbers, std::uint32_t* to)
-                         HWY_ATTR { hn::StoreU(numbers, d, reinterpret_cast<std::int32_t*>(to)); };
   const Numbers wanted = hn::Set(d, static_cast<std::int32_t>(key));
   std::size_t kept = 0;
   for (std::size_t at = 0; at < size; at += kLanes) {
-    const Numbers some_keys = hn::LoadU(d, reinterpret_cast<const std::int32_t*>(keys + at));
-    const Numbers some_values = hn::LoadU(d, reinterpret_cast<const std::int32_t*>(values + at));
+    const Numbers some_keys = load(keys + at);
+    const Numbers some_values = load(values + at);
     const auto equal = hn::Eq(some_keys, wanted);
     store(compress(some_values, equal), values + kept);
     store(compress(some_keys, hn::Not(equal)), other_keys + at - kept);
@@ -98,7 +129,7 @@ std::size_t set_apart(std::uint32_t key, const std::uint32_t* keys, std::uint32_
 }  // namespace
 
 const ListKernels& list_table() {
-  static constexpr ListKernels kTable{flatten, set_apart};
+  static constexpr ListKernels kTable{flatten, sift, set_apart};
   return kTable;
 }
 

@@ -26,6 +26,10 @@ struct ListKernels {
   std::size_t (*flatten)(const std::uint32_t* cells, const std::uint32_t* starts, std::size_t begin,
                          std::size_t end, std::uint32_t bound, Flattened& out);
 
+  /// Appends, of the cells that lie from `begin` up to `end` in its own arrays, those whose value
+  /// has a mark other than 0. `cells.size` is at most `begin`.
+  void (*sift)(const std::uint32_t* marks, std::size_t begin, std::size_t end, Flattened& cells);
+
   /// Moves the `values` whose key is `key` to the front, and returns how many there are. Writes the
   /// others, and their keys, apart. Both keep their order, and all four arrays need padding.
   std::size_t (*set_apart)(std::uint32_t key, const std::uint32_t* keys, std::uint32_t* values,

@@ -207,6 +207,27 @@ TEST_P(Columns, FlatteningKeepsTheValuesBelowABound) {
   EXPECT_EQ(rows, expected_rows);
 }
 
+TEST_P(Columns, SiftingKeepsTheMarkedValuesWithTheirRows) {
+  const Numbers marks{0, 7, 0, 1, 9};
+  for (const std::uint32_t size : {0, 1, 15, 16, 17, 300, 1000}) {
+    Numbers values(size), rows(size), expected_values, expected_rows;
+    for (std::uint32_t at = 0; at < size; ++at) {
+      if (marks[values[at] = random_() % marks.size()] != 0) {
+        expected_values.push_back(values[at]);
+        expected_rows.push_back(at);
+      }
+      rows[at] = at;
+    }
+    Flattened kept{values.data(), rows.data()};
+    list_kernels(GetParam()).sift(marks.data(), 0, size / 3, kept);
+    list_kernels(GetParam()).sift(marks.data(), size / 3, size, kept);
+    values.resize(kept.size);
+    rows.resize(kept.size);
+    EXPECT_EQ(values, expected_values);
+    EXPECT_EQ(rows, expected_rows);
+  }
+}
+
 TEST_P(Columns, ValuesWithOneKeyAreSetApartInOrder) {
   for (std::uint32_t size = 0; size < 70; ++size) {
     Numbers keys(size + kListPadding, 1), values(keys), other_keys(keys), others(keys);

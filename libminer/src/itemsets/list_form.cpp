@@ -127,7 +127,7 @@ void ListForm::project(const Node& parent, std::uint32_t index, const Extensions
 }
 
 // Calls `visit(position, row)` for each cell of the node's items. The first call for a child drops
-// all other cells, in a pass without a branch.
+// all other cells.
 template <class Visit>
 void ListForm::for_each_cell(const Node& node, Visit visit) {
   std::uint32_t* const places = by_column_.data();
@@ -135,16 +135,11 @@ void ListForm::for_each_cell(const Node& node, Visit visit) {
   std::uint32_t* const rows = cell_rows_.data();
   for (std::uint32_t i = 0; i < node.total; ++i) places[node.columns[i]] = i + 1;
   if (!std::exchange(cells_sifted_, true)) {
-    std::size_t kept = 0;
+    kernels::Flattened kept{columns, rows};
     work_.in_slices(cells_, 1, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) {
-        const std::uint32_t column = columns[i];
-        columns[kept] = column;
-        rows[kept] = rows[i];
-        kept += places[column] != 0 ? 1 : 0;
-      }
+      kernels_.sift(places, begin, end, kept);
     });
-    cells_ = kept;
+    cells_ = kept.size;
   }
   work_.in_slices(cells_, 2, [=](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) visit(places[columns[i]] - 1, std::size_t{rows[i]});
