@@ -50,6 +50,7 @@ def generated_searches(bench: Bench) -> list[Search]:
         Search("dense closed sets, counted", "itemsets", dense, "closed", 280),
         Search("dense closed sets, collected", "itemsets", dense, "closed", 280, "mine"),
         Search("dense closed sets, streamed", "itemsets", dense, "closed", 280, "stream"),
+        Search("dense closed sets, printed", "itemsets", dense, "closed", 280, "print"),
         Search("dense maximal sets, collected", "itemsets", dense, "maximal", 150, "mine"),
         Search("sparse closed sets, counted", "itemsets", sparse, "closed", 40),
         Search("closed repeats, counted", "repeats", symbols, "closed", 5),
@@ -82,7 +83,8 @@ def report(bench: Bench, searches: list[Search], most: int, plot: Path) -> None:
             table.row(search.name, runs[n]["patterns"], n, milliseconds, gain, f"{gain / n:.0%}")
     draw(measured_panel, lines, "threads", "measured speed-up", "linear")
 
-    headings = ("search", "2 cores", "16 cores", "64 cores", "work, ms", "chain, ms", "alone, ms")
+    headings = ["search", "2 cores", "16 cores", "64 cores"]
+    headings += ["work, ms", "chain, ms", "alone, ms", "work over chain"]
     table, lines = Table("Projected speed-up; and the recording for 16 cores", *headings), {}
     for search in searches:
         runs = search.run(bench, "projection_bench", list(PROJECTED))
@@ -92,7 +94,7 @@ def report(bench: Bench, searches: list[Search], most: int, plot: Path) -> None:
         work = sum(span * cores for span, cores in spans)
         alone = sum(span for span, cores in spans if cores <= 1)
         gains = (gain for _, gain in lines[search.name][1:])
-        table.row(search.name, *gains, 1e3 * work, 1e3 * chain, 1e3 * alone)
+        table.row(search.name, *gains, 1e3 * work, 1e3 * chain, 1e3 * alone, work / chain)
         cores_panel.step([at / chain for at, _ in steps], [n for _, n in steps], where="post", lw=1)
     draw(projected_panel, lines, "cores", "projected speed-up", "linear")
     projected_panel.get_legend().remove()
@@ -123,7 +125,7 @@ def main() -> None:
             searches = generated_searches(bench)
         else:
             query = (given.miner, given.file, given.kind, given.min_count)
-            calls = {"counted": "count", "collected": "mine", "streamed": "stream"}
+            calls = {"counted": "count", "collected": "mine", "streamed": "stream", "printed": "print"}
             searches = [Search(name, *query, call, given.keys) for name, call in calls.items()]
         try:
             report(bench, searches, given.threads, given.plot)

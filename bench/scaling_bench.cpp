@@ -6,6 +6,7 @@
 #include <miner/miner.h>
 
 #include <atomic>
+#include <charconv>
 #include <chrono>
 #include <cstdio>
 #include <fstream>
@@ -53,10 +54,27 @@ W window_of(const Lines& lines) {
   return window;
 }
 
+void spell(std::span<const Pattern> patterns, std::string& bytes) {
+  constexpr std::size_t kMostDigits = 20;
+  for (const Pattern& pattern : patterns) {
+    const std::size_t used = bytes.size();
+    bytes.resize(used + (pattern.items.size() + 1) * (kMostDigits + 1));
+    char* out = bytes.data() + used;
+    for (const Item item : pattern.items) {
+      out = std::to_chars(out, out + kMostDigits, item).ptr;
+      *out++ = ' ';
+    }
+    out = std::to_chars(out, out + kMostDigits, pattern.count).ptr;
+    *out++ = '\n';
+    bytes.resize(out - bytes.data());
+  }
+}
+
 // The answer goes to `kept`, so that the time to free it is not counted.
 Count ask(const Window& window, const Query& query, const std::string& call, Patterns& kept) {
   if (call == "count") return window.count(query).patterns;
   if (call == "mine") return (kept = window.mine(query)).size();
+  if (call == "print") return window.stream(query, spell, [](std::string_view) {}).patterns;
   return window.stream(query, [](Pattern) {}).patterns;
 }
 

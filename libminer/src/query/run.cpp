@@ -14,8 +14,8 @@ constexpr Count kPatternsToListInParallel = 50'000;
 
 // How far a streaming search may run ahead of its callback, for each thread, and how much one job
 // finds before it gives the rest of its work away (./run scaling, streamed).
-constexpr std::size_t kUndeliveredBytesPerThread = std::size_t{2} << 20;
-constexpr std::size_t kStreamedBytesPerJob = std::size_t{1} << 17;
+constexpr std::size_t kUndeliveredBytesPerThread = std::size_t{4} << 20;
+constexpr std::size_t kStreamedBytesPerJob = std::size_t{1} << 18;
 
 // Ends a job after another has failed. It never reaches the caller.
 struct Abandoned {};
