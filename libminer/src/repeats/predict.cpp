@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernels/lists.h"
 #include "query/pace.h"
 
 namespace miner::repeats {
@@ -40,45 +41,56 @@ Buffer<Slot> read_backwards(const Snapshot& snapshot, const Plan& plan, Budget& 
   return text;
 }
 
-// How many symbols from each place on equal those from the first on.
-Buffer<std::uint32_t> match_lengths(const Buffer<Slot>& text, Budget& budget) {
+// A symbol, and how many of the newest symbols came before it too.
+struct Precedent {
+  std::uint32_t length;
+  Slot symbol;
+};
+
+// Only a place that holds the newest symbol has a context, so no other is looked at.
+Buffer<Precedent> find_precedents(const Buffer<Slot>& text, const Plan& plan, Budget& budget) {
+  constexpr std::size_t kStride = 65'536;
+  const auto find = kernels::list_kernels(plan.target).find;
   Pace pace(budget);
+  Buffer<Precedent> precedents(budget);
   Buffer<std::uint32_t> lengths(text.size(), budget);
   std::size_t begin = 0;  // The match that reaches furthest.
   std::size_t end = 0;
-  pace.for_each(1, text.size(), [&](std::size_t at) {
-    std::size_t length = at < end ? std::min<std::size_t>(lengths[at - begin], end - at) : 0;
-    for (; text[at + length] == text[length] && text[length] != kGap; pace.step()) ++length;
-    lengths[at] = length;
-    if (at + length > end) {
-      begin = at;
-      end = at + length;
+  for (std::size_t at = 1; at < text.size() && text[0] != kGap;) {
+    const std::size_t pause = std::min(at + kStride, text.size());
+    pace.step(pause - at);
+    for (; (at = find(text[0], text.data(), at, pause)) != pause; ++at) {
+      std::size_t length = at < end ? std::min<std::size_t>(lengths[at - begin], end - at) : 1;
+      for (; text[at + length] == text[length] && text[length] != kGap; pace.step()) ++length;
+      lengths[at] = length;
+      if (at + length > end) {
+        begin = at;
+        end = at + length;
+      }
+      if (text[at - 1] == kGap || length < plan.min_length) continue;
+      pace.make_room(precedents, 1, text.size());
+      precedents.push_back(
+          {static_cast<std::uint32_t>(std::min(length, plan.max_length)), text[at - 1]});
     }
-  });
-  return lengths;
+  }
+  return precedents;
 }
 
 // The symbols that followed each context, grouped by the context's length.
 struct Precedents {
-  Precedents(const Buffer<Slot>& text, const Plan& plan, Budget& budget)
-      : symbols(budget), ends(budget) {
+  Precedents(const Buffer<Precedent>& found, Budget& budget)
+      : symbols(found.size(), budget), ends(budget) {
     Pace pace(budget);
-    Buffer<std::uint32_t> lengths = match_lengths(text, budget);
-    std::uint32_t longest = 0;
-    pace.for_each(1, text.size(), [&](std::size_t at) {
-      lengths[at] = text[at - 1] == kGap ? 0 : std::min<std::size_t>(lengths[at], plan.max_length);
-      longest = std::max(longest, lengths[at]);
-    });
     const auto for_each = [&](auto visit) {
-      pace.for_each(1, text.size(), [&](std::size_t at) {
-        if (lengths[at] >= plan.min_length) visit(lengths[at], text[at - 1]);
-      });
+      pace.for_each(0, found.size(),
+                    [&](std::size_t i) { visit(found[i].length, found[i].symbol); });
     };
-    pace.fill(ends, std::size_t{longest} + 1, std::uint32_t{0});
+    std::size_t longest = 0;
+    for_each([&](std::size_t length, Slot) { longest = std::max(longest, length); });
+    pace.fill(ends, longest + 1, std::uint32_t{0});
     for_each([&](std::size_t length, Slot) { ++ends[length]; });
     std::uint32_t total = 0;
     pace.for_each(0, ends.size(), [&](std::size_t i) { total += std::exchange(ends[i], total); });
-    symbols.resize(total);
     for_each([&](std::size_t length, Slot symbol) { symbols[ends[length]++] = symbol; });
   }
 
@@ -115,7 +127,7 @@ std::vector<Prediction> predict(const Snapshot& snapshot, const Plan& plan, Budg
   budget.check();
   if (snapshot.size == 0 || snapshot.ends_with_boundary) return {};
   const Buffer<Slot> text = read_backwards(snapshot, plan, budget);
-  const Precedents precedents(text, plan, budget);
+  const Precedents precedents(find_precedents(text, plan, budget), budget);
 
   Pace pace(budget);
   std::vector<Prediction> guesses;
