@@ -126,10 +126,20 @@ std::size_t set_apart(std::uint32_t key, const std::uint32_t* keys, std::uint32_
   return kept;
 }
 
+std::size_t find(std::uint32_t value, const std::uint32_t* values, std::size_t begin,
+                 std::size_t end) {
+  const Numbers wanted = hn::Set(d, static_cast<std::int32_t>(value));
+  for (; begin + kLanes <= end; begin += kLanes) {
+    const auto lane = hn::FindFirstTrue(d, hn::Eq(load(values + begin), wanted));
+    if (lane >= 0) return begin + lane;
+  }
+  return std::find(values + begin, values + end, value) - values;
+}
+
 }  // namespace
 
 const ListKernels& list_table() {
-  static constexpr ListKernels kTable{flatten, sift, set_apart};
+  static constexpr ListKernels kTable{flatten, sift, set_apart, find};
   return kTable;
 }
 

@@ -35,6 +35,10 @@ struct ListKernels {
   std::size_t (*set_apart)(std::uint32_t key, const std::uint32_t* keys, std::uint32_t* values,
                            std::size_t size, std::uint32_t* other_keys,
                            std::uint32_t* other_values);
+
+  /// The first index from `begin` on that holds `value`, or `end`. Reads nothing past `end`.
+  std::size_t (*find)(std::uint32_t value, const std::uint32_t* values, std::size_t begin,
+                      std::size_t end);
 };
 
 const ListKernels& list_kernels(Target target);

@@ -248,6 +248,17 @@ TEST_P(Columns, ValuesWithOneKeyAreSetApartInOrder) {
   }
 }
 
+TEST_P(Columns, AValueIsFoundOnlyWithinTheRange) {
+  Numbers values(70);
+  values[3] = values[40] = 1;
+  for (std::size_t begin = 0; begin < values.size(); ++begin) {
+    for (std::size_t end = begin; end <= values.size(); ++end) {
+      const std::size_t next = begin <= 3 ? 3 : (begin <= 40 ? 40 : end);
+      ASSERT_EQ(list_kernels(GetParam()).find(1, values.data(), begin, end), std::min(next, end));
+    }
+  }
+}
+
 TEST(Threshold, ListsTheCountsThatReachIt) {
   std::mt19937 random(1);
   for (std::uint32_t size = 0; size < 70; ++size) {

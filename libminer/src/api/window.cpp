@@ -5,7 +5,7 @@
 
 #include "api/window_state.h"
 #include "itemsets/locate.h"
-#include "repeats/search.h"
+#include "repeats/locate.h"
 
 namespace miner {
 namespace {

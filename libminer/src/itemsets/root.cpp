@@ -1,29 +1,20 @@
 #include "itemsets/root.h"
 
-#include <miner/error.h>
-
 #include <algorithm>
 #include <functional>
-#include <numeric>
 #include <utility>
 #include <vector>
 
 #include "itemsets/costs.h"
-#include "itemsets/locate.h"
 #include "itemsets/merged_records.h"
+#include "itemsets/root_lists.h"
+#include "itemsets/selected_records.h"
 #include "itemsets/twins.h"
 #include "kernels/threshold.h"
 #include "parallel/tasks.h"
 
 namespace miner::itemsets {
 namespace {
-
-// A thread pays for itself with this much of the window to go through (the itemsets suite).
-constexpr std::size_t kCellsPerPart = 100'000;
-constexpr std::size_t kCellsPerSlotOfAPart = 4;
-
-// After the rows of each part, for what is written or read past their end.
-constexpr std::uint32_t kSpareCells = kernels::kListPadding;
 
 // Records are merged if that leaves at most one cell in this many. The attempt costs this share of
 // a pass over the window.
@@ -37,12 +28,13 @@ class RootBuilder {
         budget_(budget),
         arena_(database.arena),
         database_(database),
+        records_(snapshot, plan, budget),
         counts_(snapshot.counts.begin(), snapshot.counts.end(), budget),
         slots_(budget) {}
 
   std::optional<Node> build(Sink& sink) {
     root_.count = snapshot_.size;
-    if (!plan_.with.empty()) select_records();
+    if (records_.bits() != nullptr) count_selected();
     if (root_.count < plan_.min_count) return std::nullopt;
     for (const Slot slot : snapshot_.slots_of(plan_.without)) {
       if (slot != ItemTable::kNone) counts_[slot] = 0;
@@ -55,49 +47,21 @@ class RootBuilder {
     if (cheapest_form(shape(min_count), snapshot_.size <= kMostRowsToNarrow) != Form::lists) {
       unroll_bit_sequences();
     } else if (!merge_records(shape(min_count))) {
-      list_rows();
+      list_root_rows(records_, slots_, plan_.threads, database_, root_);
     }
     return root_;
   }
 
  private:
-  // Runs of segments, one for each thread that the window is large enough to pay for.
-  [[nodiscard]] std::vector<std::span<const Segment>> parts() const {
-    const std::span<const Segment> segments = snapshot_.segments;
-    const std::size_t worth = cells_ / (kCellsPerPart + kCellsPerSlotOfAPart * counts_.size());
-    const std::size_t size =
-        std::clamp<std::size_t>(worth, 1, std::min<std::size_t>(plan_.threads, segments.size()));
-    std::vector<std::span<const Segment>> parts;
-    for (auto begin = segments.begin(); begin != segments.end();) {
-      const std::size_t records = (parts.size() + 1) * snapshot_.size / size;
-      const auto end = std::find_if(begin + 1, segments.end(),
-                                    [&](const Segment& each) { return each.index >= records; });
-      parts.emplace_back(std::exchange(begin, end), end);
-    }
-    return parts;
+  // Whether the ring most likely keeps one for an item with this count.
+  [[nodiscard]] bool has_bit_sequence(Count count) const {
+    return count >= snapshot_.size / (kDenseOneIn / 2);
   }
 
-  // Calls `visit(std::span<const Slot>)` for each record of `part` that holds all of `with`.
-  template <class Visit>
-  void for_each_row(std::span<const Segment> part, Visit visit) const {
-    for (const Segment& segment : part) {
-      budget_.check();
-      const std::size_t first_bit = snapshot_.first_bit() + segment.index;
-      const Block& block = *segment.block;
-      for (std::size_t i = 0; i < segment.size(); ++i) {
-        const std::size_t bit = first_bit + i;
-        if (!selected_ || (selected_[bit / kWordBits] >> (bit % kWordBits) & 1) != 0) {
-          visit(block.record(segment.begin + i));
-        }
-      }
-    }
-  }
-
-  void select_records() {
-    selected_ = locate_itemset(snapshot_, plan_.with);
+  void count_selected() {
     root_.count = 0;
     std::fill(counts_.begin(), counts_.end(), 0);
-    for_each_row(snapshot_.segments, [&](std::span<const Slot> record) {
+    records_.for_each([&](std::span<const Slot> record) {
       ++root_.count;
       for (const Slot slot : record) ++counts_[slot];
     });
@@ -115,8 +79,12 @@ class RootBuilder {
       std::nth_element(counts.begin(), at, counts.end(), std::greater<>());
       return *at;
     };
-    sink.guess_floor(count_of_item(std::min(plan_.query.top / 3 + 1, kItemsAtFirst)),
-                     added == 1 ? count_of_item(plan_.query.top) : 0);
+    const Count top = plan_.query.top;
+    const Count first = count_of_item(std::min(top / 3 + 1, kItemsAtFirst));
+    const Count likely = added == 1 ? count_of_item(top) : 0;
+    // With few items, a search is mostly the reading of the window, so one is enough.
+    const bool once = top <= kItemsAtFirst && likely != 0 && !has_bit_sequence(first);
+    sink.guess_floor(once ? likely : first, likely);
   }
 
   void find_items(std::uint32_t min_count, bool ordered) {
@@ -129,7 +97,9 @@ class RootBuilder {
       });
     }
 
-    const Buffer<std::uint8_t> is_later_twin = link_twins(by_label);
+    Buffer<std::uint8_t> is_later_twin(by_label.size(), 0, budget_);
+    if (plan_.query.kind != Kind::all) link_twins(records_, by_label, database_, is_later_twin);
+
     Label* const required = arena_.take<Label>(by_label.size());
     Label* const optional = arena_.take<Label>(by_label.size());
     root_.required = {required, 0};
@@ -164,36 +134,6 @@ class RootBuilder {
     root_.labels = labels;
   }
 
-  [[nodiscard]] bool has_wide_records(std::size_t frequent_items) const {
-    if (frequent_items < kWideRecord) return false;
-    Cost pairs = 0;
-    std::size_t cells = 0;
-    for_each_row(snapshot_.segments, [&](std::span<const Slot> record) {
-      const std::size_t width = std::min(record.size(), frequent_items);
-      cells += record.size();
-      if (width >= kWideRecord) pairs += width * width;
-    });
-    return pairs >= kPairsToLookForTwins * cells;
-  }
-
-  // Returns a 1 for each label that an earlier one stands for.
-  Buffer<std::uint8_t> link_twins(std::span<const Slot> by_label) {
-    Buffer<std::uint8_t> is_later(by_label.size(), 0, budget_);
-    if (plan_.query.kind == Kind::all || !has_wide_records(by_label.size())) return is_later;
-    TwinFinder finder(counts_.size(), budget_);
-    for_each_row(snapshot_.segments, [&](std::span<const Slot> record) { finder.add(record); });
-    Buffer<Label> earliest(counts_.size() + 1, 0, budget_);  // By group.
-    database_.next_twins.resize(by_label.size());
-    for (Label label = by_label.size(); label-- > 0;) {
-      const Label next = std::exchange(earliest[finder.group_of(by_label[label])], label);
-      database_.next_twins[label] = next;
-      if (next == 0) continue;
-      is_later[next] = 1;
-      ++database_.later_twins;
-    }
-    return is_later;
-  }
-
   [[nodiscard]] Shape shape(std::uint32_t min_count) const {
     // Bit-sequences span the whole window, while lists hold just the selected records.
     const std::uint64_t scanned = cells_ * snapshot_.size / root_.count;
@@ -211,13 +151,14 @@ class RootBuilder {
     Word* const rows = arena_.take<Word>(words);
     Word* const matrix = arena_.take<Word>(slots_.size() * words);
     // Copying the ring's own bit-sequences is too quick to share out.
-    const bool copied = root_.counts[root_.candidates - 1] >= snapshot_.size / (kDenseOneIn / 2);
-    const auto shares = copied ? std::vector{std::span(snapshot_.segments)} : parts();
+    const bool copied = has_bit_sequence(root_.counts[root_.candidates - 1]);
+    const auto shares =
+        copied ? std::vector{std::span(snapshot_.segments)} : records_.parts(cells_);
     parallel_for(plan_.threads, shares.size(), [&](std::size_t i) {
       snapshot_.bit_sequences(slots_, matrix, shares[i], [&] { budget_.check(); });
     });
-    if (selected_) {
-      std::copy_n(selected_.get(), words, rows);
+    if (records_.bits() != nullptr) {
+      std::copy_n(records_.bits(), words, rows);
     } else {
       std::fill_n(rows, words, ~Word{0});
     }
@@ -232,7 +173,7 @@ class RootBuilder {
     if (cost_as_wide(merged_shape) + cost_of_merging(merged_shape) >= as_lists) return false;
     MergedRecords merged(slots_, counts_.size(), budget_);
     for (const Segment& segment : snapshot_.segments) {
-      for_each_row({&segment, 1}, [&](std::span<const Slot> record) {
+      records_.for_each({&segment, 1}, [&](std::span<const Slot> record) {
         if (merged.cells() <= cells_ / kLeastMerging) merged.add(record);
       });
       if (merged.cells() > cells_ / kLeastMerging) return false;
@@ -243,100 +184,15 @@ class RootBuilder {
     return true;
   }
 
-  // Where one part of the window writes its rows, and its share of each item's list.
-  struct Share {
-    Buffer<std::uint32_t> cursors;  // By column.
-    std::uint32_t first_cell;
-  };
-
-  void list_rows() {
-    const auto window_parts = parts();
-    const std::size_t size = cells_ + root_.count + (window_parts.size() + 1) * kSpareCells;
-    if (size > ~std::uint32_t{0}) {
-      throw Error(
-          ErrorCode::input_too_large,
-          "the frequent items of a sparse window may occur at most 2^32 times in all; use a "
-          "smaller window or a higher `min_count`");
-    }
-    database_.cells.resize(size);
-    auto* const lists = arena_.take<std::size_t>(root_.candidates);
-    const std::uint32_t spare = window_parts.size() * kSpareCells;
-    auto* const starts = arena_.take<std::uint32_t>(cells_ + spare);
-    for (std::uint32_t column = 0, next = 0; column < root_.candidates; ++column) {
-      lists[column] = std::exchange(next, next + root_.counts[column]);
-    }
-    const std::vector<Share> shares = share_out(window_parts, lists);
-    parallel_for(plan_.threads, shares.size(), [&](std::size_t i) {
-      write_rows(window_parts[i], shares[i], starts, cells_ + spare - 1 - i * kSpareCells);
-    });
-    root_.form = Form::lists;
-    root_.lists = {starts, lists, nullptr, 0};
-  }
-
-  // Each part starts where the one before it ends, which a count of that one tells.
-  std::vector<Share> share_out(std::span<const std::span<const Segment>> window_parts,
-                               const std::size_t* lists) const {
-    std::vector<Share> shares(window_parts.size(), {Buffer<std::uint32_t>(budget_), 0});
-    shares[0].cursors.assign(lists, lists + root_.candidates);
-    parallel_for(plan_.threads, shares.size() - 1, [&](std::size_t i) {
-      Buffer<std::uint32_t> counts(counts_.size(), 0, budget_);
-      Share& next = shares[i + 1];
-      std::uint32_t rows = 0;
-      for_each_row(window_parts[i], [&](std::span<const Slot> record) {
-        ++rows;
-        for (const Slot slot : record) ++counts[slot];
-      });
-      next.cursors.reserve(slots_.size());
-      for (const Slot slot : slots_) next.cursors.push_back(counts[slot]);
-      next.first_cell = std::reduce(next.cursors.begin(), next.cursors.end(), rows + kSpareCells);
-    });
-    for (std::size_t i = 1; i < shares.size(); ++i) {
-      shares[i].first_cell += shares[i - 1].first_cell;
-      for (std::size_t column = 0; column < slots_.size(); ++column) {
-        shares[i].cursors[column] += shares[i - 1].cursors[column];
-      }
-    }
-    return shares;
-  }
-
-  // An infrequent item is written too, but its cursor stays on `spare`, so no branch sorts it out.
-  void write_rows(std::span<const Segment> part, const Share& share, std::uint32_t* starts,
-                  std::uint32_t spare) const {
-    struct Place {
-      std::uint32_t column;
-      std::uint32_t cursor;
-    };
-    Buffer<Place> places(counts_.size(), Place{0, spare}, budget_);
-    for (std::uint32_t column = 0; column < root_.candidates; ++column) {
-      places[slots_[column]] = {column, share.cursors[column]};
-    }
-    std::uint32_t* const cells = database_.cells.data();
-    std::uint32_t end = share.first_cell;
-    for_each_row(part, [&, place_of = places.data()](std::span<const Slot> record) {
-      const std::uint32_t start = end;
-      std::uint32_t next = start + 1;
-      for (const Slot slot : record) {
-        const Place place = place_of[slot];
-        const std::uint32_t frequent = place.cursor != spare ? 1 : 0;
-        cells[next] = place.column;
-        starts[place.cursor] = start;
-        place_of[slot].cursor = place.cursor + frequent;
-        next += frequent;
-      }
-      cells[start] = next - start - 1;
-      end = next == start + 1 ? start : next;
-    });
-  }
-
   const Snapshot& snapshot_;
   const Plan& plan_;
   Budget& budget_;
   Arena& arena_;
   Database& database_;
 
-  kernels::AlignedArray<Word> selected_;  // Null for all records.
-  Buffer<std::uint32_t> counts_;          // By slot, within the selected records.
-  Buffer<Slot> slots_;                    // By column.
+  const SelectedRecords records_;
+  Buffer<std::uint32_t> counts_;  // By slot, within the selected records.
+  Buffer<Slot> slots_;            // By column.
   std::uint64_t cells_ = 0;
   Node root_{};
 };

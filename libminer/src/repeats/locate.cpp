@@ -1,11 +1,11 @@
-// The occurrences of one given repeat.
+#include "repeats/locate.h"
+
 #include <algorithm>
 #include <utility>
 #include <vector>
 
 #include "kernels/repeats.h"
 #include "repeats/appearances.h"
-#include "repeats/search.h"
 
 namespace miner {
 namespace {

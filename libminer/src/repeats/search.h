@@ -1,9 +1,5 @@
 #pragma once
 
-#include <miner/types.h>
-
-#include <span>
-
 #include "query/sink.h"
 #include "window/snapshot.h"
 
@@ -11,10 +7,6 @@ namespace miner {
 
 /// Gives `sink` every repeat of `snapshot` that its plan asks for. `snapshot` outlives the forks.
 void search_repeats(const Snapshot& snapshot, Sink& sink);
-
-/// The bits, laid out as Snapshot::bit_sequences does, of the positions behind the count of a
-/// non-empty repeat.
-kernels::AlignedArray<Word> locate_repeat(const Snapshot& snapshot, std::span<const Item> pattern);
 
 namespace repeats {
 

@@ -4,7 +4,32 @@
 #include <cstring>
 #include <utility>
 
+#include "kernels/lists.h"
+
 namespace miner {
+namespace {
+
+// Up to this many bit-sequences are quicker to find one by one than to build together (the
+// interfaces suite, count_of).
+constexpr std::size_t kFewSequences = 6;
+
+// Writes the words of a segment's records for one slot, from the word of its first record on.
+void find_records(const Segment& segment, Slot slot, Word* out) {
+  const auto find = kernels::list_kernels(kernels::available_targets().front()).find;
+  const Block& block = *segment.block;
+  const std::size_t first_word = segment.begin / kWordBits;
+  std::fill_n(out, kernels::words_for(segment.end) - first_word, 0);
+  const std::size_t end = block.offset(segment.end);
+  for (std::size_t index = segment.begin;; ++index) {
+    const std::size_t at = find(slot, block.slots.get(), block.offset(index), end);
+    if (at == end) return;
+    if (!block.offsets) index = at;
+    while (block.offset(index + 1) <= at) ++index;
+    out[index / kWordBits - first_word] |= Word{1} << (index % kWordBits);
+  }
+}
+
+}  // namespace
 
 std::vector<Slot> Snapshot::slots_of(std::span<const Item> wanted) const {
   if (wanted.empty()) return {};
@@ -39,7 +64,8 @@ void Snapshot::bit_sequences(std::span<const Slot> slots, Word* out, std::span<c
     const Block& block = *segment.block;
     const std::size_t bit = first_bit() + segment.index;
     const auto is_wanted = [&](Slot slot) { return sequence_of[slot] != nullptr; };
-    if (std::cmp_less(std::ranges::count_if(block.dense, is_wanted), slots.size())) {
+    const std::size_t missing = slots.size() - std::ranges::count_if(block.dense, is_wanted);
+    if (missing > kFewSequences) {
       // Every item's word is built, which is quicker than a branch on whether it is wanted.
       word_of.resize(items.size());
       for (std::size_t i = segment.begin, at = bit / kWordBits; i < segment.end; ++at) {
@@ -53,6 +79,10 @@ void Snapshot::bit_sequences(std::span<const Slot> slots, Word* out, std::span<c
         }
       }
       continue;
+    }
+    for (std::size_t k = 0; missing != 0 && k < slots.size(); ++k) {
+      if (std::ranges::find(block.dense, slots[k]) != block.dense.end()) continue;
+      find_records(segment, slots[k], out + k * stride + bit / kWordBits);
     }
     const std::size_t first_word = segment.begin / kWordBits;
     const std::size_t whole_words = segment.end / kWordBits - first_word;
