@@ -15,9 +15,6 @@ __extension__ using Cost = unsigned __int128;
 /// Dropping the excluded items that are no longer frequent pays with this many candidates.
 inline constexpr std::uint32_t kCandidatesToDropExcluded = 3;
 
-/// Among this many candidates, a narrow child first looks for an excluded item in all its rows.
-inline constexpr std::uint32_t kManyCandidates = 1024;
-
 /// Twins are looked for if the pairs in records this wide are so many for each cell of the window.
 inline constexpr std::size_t kWideRecord = 512;
 inline constexpr std::size_t kPairsToLookForTwins = 16;
@@ -119,6 +116,15 @@ inline bool should_keep_row_bits(const Node& node, std::uint64_t cells) {
                      (node.total - node.candidates / 2) / kColumnsPerNsInABand / 2;
   const bool fits_offsets = words < 1U << 31;
   return fits_offsets && should_sum_rows(rows, bands, node.total) && saved > cells + words / 8;
+}
+
+inline constexpr std::uint32_t kWholeShare = 4096;
+
+/// Whether a narrow child should look for an excluded item in all its rows before it is counted,
+/// given the share of the latest children that had one. Long similar records make that high.
+inline bool should_look_for_cover(const Node& parent, std::uint32_t covered_share) {
+  constexpr std::uint32_t kManyCandidates = 1024;
+  return covered_share > kWholeShare * 3 / 10 || parent.candidates >= kManyCandidates;
 }
 
 /// Whether a wide node has so few rows left that they fold into a few words.

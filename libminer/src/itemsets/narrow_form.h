@@ -31,10 +31,10 @@ class NarrowForm {
     }
     reserve(size, parent.total);
     selected_ = work_.narrow.select(bands, size, index, bands_.data());
-    if (!sums_rows && parent.candidates >= kManyCandidates &&
+    if (!sums_rows && end > index && should_look_for_cover(parent, covered_share_) &&
         work_.narrow.covered(bands_.data(), selected_, index + 1, end)) {
       work_.effort += size + (end - index) / 32;
-      return false;
+      return note_outcome(false);
     }
     const std::uint32_t candidates =
         sums_rows ? work_.narrow.tally_by_rows(by_row.bits, starts_.data(), bands_.data(),
@@ -42,7 +42,7 @@ class NarrowForm {
                   : work_.narrow.tally(bands_.data(), selected_, end, index, tally);
     work_.effort += parent.narrow.size + selected_ * end / 8;
     found = {tally.perfect, tally.perfect_size, tally.frequent, candidates, tally.frequent_size};
-    return tally.perfect_size == 0 || tally.perfect[tally.perfect_size - 1] < index;
+    return note_outcome(tally.perfect_size == 0 || tally.perfect[tally.perfect_size - 1] < index);
   }
 
   /// Builds the child that count() was last called for.
@@ -85,6 +85,13 @@ class NarrowForm {
   }
 
  private:
+  bool note_outcome(bool kept) {
+    constexpr std::uint32_t kChildrenRemembered = 32;
+    covered_share_ -= covered_share_ / kChildrenRemembered;
+    covered_share_ += kept ? 0 : kWholeShare / kChildrenRemembered;
+    return kept;
+  }
+
   void reserve(std::size_t bands, std::size_t columns) {
     if (bands > folds_.size()) [[unlikely]] {
       bands_.resize(2 * bands);
@@ -111,7 +118,8 @@ class NarrowForm {
   }
 
   Workspace& work_;
-  Buffer<kernels::Band> bands_;  // The selected ones, and room to plan their folds.
+  std::uint32_t covered_share_ = 0;  // Of the latest children.
+  Buffer<kernels::Band> bands_;      // The selected ones, and room to plan their folds.
   std::size_t selected_ = 0;
   Buffer<kernels::Fold> folds_;
   Buffer<std::size_t> offsets_;
