@@ -65,6 +65,17 @@ def windows(bench: Bench, size: int) -> list[Window]:
     return [genome(bench, size), *logs(bench, size), generated]
 
 
+def awkward(bench: Bench) -> Iterator[Window]:
+    """Shapes that are neither random nor plainly periodic."""
+    chance = random.Random(1)
+    text = chance.choices(range(100), k=LARGE // 4)
+    yield window(bench, "four copies of a text", [text * 4], LARGE)
+    loop = (chance.randrange(100) if chance.random() < 0.01 else i % 50 for i in range(LARGE))
+    yield window(bench, "a loop with 1% noise", [loop], LARGE)
+    runs = ([chance.randrange(20)] * min(int(chance.paretovariate(0.5)), 3000) for _ in cycle("."))
+    yield window(bench, "long runs of 20 symbols", [chain.from_iterable(runs)], LARGE)
+
+
 def beside_suffix_array(title: str, inputs: Sequence[Window], min_counts: Sequence[int]) -> None:
     table = Table(
         f"{title}, as a multiple of the speed of a suffix array and LCP",
@@ -110,7 +121,7 @@ def pruning(inputs: Sequence[Window]) -> None:
 
 def run(bench: Bench) -> None:
     large = windows(bench, LARGE)
-    beside_suffix_array("Two million symbols", large, (2, 100))
+    beside_suffix_array("Two million symbols", [*large, *awkward(bench)], (2, 100))
     beside_suffix_array("Three thousand symbols", windows(bench, SMALL), (30,))
     periodic(bench)
     pruning([each for each in large if "joined" not in each.name])
