@@ -15,7 +15,8 @@ USUAL_RECORDS = 20_000
 START = datetime(2024, 1, 1)
 
 # A threshold that nothing reaches, so that the time is that of reading and pushing.
-NOTHING = ["--min-count", "1000000000", "--window", "20000", "--summary", "--threads", "1"]
+NOTHING = ["--min-count", "1000000000", "--window", "20000", "--summary"]
+ONE_THREAD = [*NOTHING, "--threads", "1"]
 LONG = "itemsets --item product --group order"
 
 
@@ -96,6 +97,7 @@ CASES: list[tuple[str, Spell, str]] = [
 
 REAL = [
     ("fimi/retail.dat", "itemsets"),
+    ("fimi/T10I4D100K.dat", "itemsets"),
     ("fimi/connect.dat", "itemsets"),
     (
         "baskets/online-retail.csv",
@@ -120,14 +122,15 @@ def run(bench: Bench) -> None:
         for text in texts(spell):
             path.write_bytes(gzip.compress(text, 1) if "gzip" in name else text)
             sizes.append(len(text) / 1e6)
-            rates.append(sizes[-1] / bench.time_miner(*command.split(), path, *NOTHING))
+            rates.append(sizes[-1] / bench.time_miner(*command.split(), path, *ONE_THREAD))
         table.row(name, sizes[0], *rates)
 
-    table = Table("Reading real files, whole process", "file", "MB", "MB/s")
+    table = Table("Reading real files, whole process", "file", "MB", "MB/s", "on all threads")
     for name, command in REAL:
         if real := bench.real(name):
             size = real.stat().st_size / 1e6
-            table.row(name, size, size / bench.time_miner(*command.split(), real, *NOTHING))
+            times = (bench.time_miner(*command.split(), real, *way) for way in (ONE_THREAD, NOTHING))
+            table.row(name, size, *(size / seconds for seconds in times))
 
     path.write_text("a\n")
     Table("Start-up", "one record, ms").row(1e3 * bench.time_miner("itemsets", path, *NOTHING))

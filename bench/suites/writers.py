@@ -36,6 +36,24 @@ def time_formats(bench: Bench, table: Table, name: str, *query: Argument) -> Non
     table.row(name, rows, "html", size / rows, 1e9 * counting / rows, 1e9 * seconds / rows, "")
 
 
+def time_keys(bench: Bench) -> None:
+    table = Table("Keyed windows: milliseconds, whole process", "keys", "report", "one thread", "all")
+    source = bench.generated("keyed.dat", "baskets", "--count", 100_000, "--length", 10)
+    path = bench.scratch / "keyed.csv"
+    query = ("itemsets", path, "--item", "i", "--group", "t", "--time", "t", "--key", "k")
+    reports = ("--min-count 2 --kind closed", "--min-count 4 --span 10h --every 1h")
+    for keys in (100, 10_000):
+        rows = (
+            f"{1_700_000_000 + at},{at * 7919 % keys},{item}\n"
+            for at, basket in enumerate(source.read_text().splitlines())
+            for item in basket.split()
+        )
+        path.write_text("t,k,i\n" + "".join(rows))
+        for report in reports:
+            command = (*query, *report.split(), "--output", "jsonl", "--threads")
+            table.row(keys, f"`{report}`", *(1e3 * bench.time_miner(*command, n) for n in (1, 0)))
+
+
 def run(bench: Bench) -> None:
     table = Table(
         "Writers: nanoseconds a row, whole process, one thread, to /dev/null",
@@ -50,6 +68,8 @@ def run(bench: Bench) -> None:
     for count in (600, 410):
         query = (dense, "--min-count", count, "--threads", 1)
         time_formats(bench, table, "rules", "rules", *query)
+
+    time_keys(bench)
 
     table = Table(
         "A report at every slide: nanoseconds a report, whole process",

@@ -26,6 +26,7 @@ namespace {
 constexpr std::string_view kMagic = "MINERAPP";
 constexpr std::string_view kVersion("\1\0\0\0", 4);
 constexpr std::size_t kHeadBytes = kMagic.size() + kVersion.size();
+constexpr std::size_t kStep = std::size_t{1} << 16;
 
 void check(bool succeeded) {
   if (!succeeded) throw std::system_error(errno, std::generic_category());
@@ -100,7 +101,6 @@ Failure unwritable(const std::string& path, std::string_view cause) {
 
 // Appends until the input ends, or `bytes` holds at least `enough`.
 void read_into(ByteSource& source, std::string& bytes, std::size_t enough) {
-  constexpr std::size_t kStep = std::size_t{1} << 16;
   for (std::size_t got = 1; got != 0 && bytes.size() < enough;) {
     const std::size_t held = bytes.size();
     bytes.resize(held + kStep);
@@ -124,6 +124,7 @@ std::string read_state(const std::string& path) {
   std::string bytes;
   read_into(source, bytes, kHeadBytes);
   if (!bytes.starts_with(kMagic)) throw damaged_state(path, "it is no checkpoint of this app");
+  bytes.reserve(source.size().value_or(0) + 2 * kStep);
   read_into(source, bytes, SIZE_MAX);
   const std::size_t end = bytes.size() - sizeof(XXH64_hash_t);
   if (end < kHeadBytes || XXH64(bytes.data(), end, 0) != load_word(&bytes[end])) {

@@ -35,6 +35,12 @@ std::uint64_t key_of(std::string_view label) {
   return (XXH3_64bits(label.data(), size) | 1) << 8;
 }
 
+// A table that fits the cache even so is kept sparse, since each collision is a mispredicted branch
+// (the readers suite).
+std::size_t slots_for(std::size_t labels) {
+  return std::max(std::clamp<std::size_t>(8 * labels, 1024, 32'768), 2 * labels);
+}
+
 // A numeral's value, which saturates, or else the label's first bytes above every numeral.
 std::uint64_t rank_of(std::string_view label) {
   const auto is_digit = [](char byte) { return byte >= '0' && byte <= '9'; };
@@ -132,7 +138,7 @@ Item Labels::add(std::string_view label, std::uint64_t key) {
   texts_[item] = label;
   keys_[item] = key;
   ranks_[item] = rank_of(label);
-  if (size() * 2 > slots_.size()) {
+  if (slots_for(size()) > slots_.size()) {
     rehash();
   } else {
     place(item);
@@ -147,8 +153,7 @@ void Labels::place(Item item) {
 }
 
 void Labels::rehash() {
-  constexpr std::size_t kLeastSlots = 4096;
-  slots_.assign(std::max(kLeastSlots, std::bit_ceil(size() * 3)), Slot{});
+  slots_.assign(std::bit_ceil(slots_for(size())), Slot{});
   mask_ = slots_.size() - 1;
   shift_ = 64 - std::countr_zero(slots_.size());
   for (Item item = 0; item < keys_.size(); ++item) {

@@ -6,7 +6,6 @@
 #include <cstdio>
 
 #include "checkpoint/state_file.h"
-#include "process/heap.h"
 #include "process/interrupt.h"
 #include "text/spell.h"
 
@@ -15,9 +14,6 @@ namespace {
 
 // Saving takes at most a tenth of the run, however large the window is.
 constexpr int kWorkPerSave = 10;
-
-// Less input seldom fills a huge page, which takes 0.1 ms to clear.
-constexpr std::uint64_t kLargeInputBytes = 100'000;
 
 }  // namespace
 
@@ -38,7 +34,6 @@ Feed::Feed(RunState& state) : state_(state) {
   }
   saved_ = resumed_.taken;
   bookmark_ = {.ended = false};
-  if (source_.bytes().size().value_or(kLargeInputBytes) >= kLargeInputBytes) use_huge_pages();
   if (!options_.checkpoint.empty() || options_.same_input) source_.track();
   source_.bytes().on_wait([this] {
     output_.flush();  // Notices a pipe that was closed.

@@ -2,14 +2,30 @@
 
 #include <miner/error.h>
 
+#include <filesystem>
+
 #include "checkpoint/state_file.h"
+#include "process/heap.h"
 #include "process/interrupt.h"
 #include "run/feed.h"
 
 namespace miner::app {
+namespace {
+
+// Less input seldom fills a huge page, which takes 0.1 ms to clear.
+constexpr std::uint64_t kLargeInputBytes = 100'000;
+
+// A pipe may be.
+bool is_large(const std::string& path) {
+  std::error_code unknown;
+  return std::filesystem::file_size(path, unknown) >= kLargeInputBytes;
+}
+
+}  // namespace
 
 std::unique_ptr<RunState> run(const ReplayOptions& options) {
   if (!options.checkpoint.empty()) check_state_path(options.checkpoint);
+  if (is_large(options.input.path) || !options.resume.empty()) use_huge_pages();
   auto state = std::make_unique<RunState>(options);
   Feed feed(*state);
   try {

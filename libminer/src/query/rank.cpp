@@ -54,6 +54,7 @@ class RankSorter {
     std::size_t longest = 0;
     for (const Pattern& pattern : patterns_) {
       pace_.step(kMostItemsInAKey);
+      prefetch_after(pattern);
       highest = std::max(highest, pattern.count);
       longest = std::max(longest, pattern.items.size());
       items.reserve(kMostItemsInAKey);
@@ -71,12 +72,19 @@ class RankSorter {
     Entry* entry = entries_.data();
     for (const Pattern& pattern : patterns_) {
       pace_.step(kMostItemsInAKey);
+      prefetch_after(pattern);
       std::uint64_t key = (highest - pattern.count) << length_bits | pattern.items.size();
       const std::size_t known = std::min(pattern.items.size(), in_key);
       for (const Item item : pattern.items.first(known))
         key = key << item_bits | places[items.find(item)];
       *entry++ = {key << (in_key - known) * item_bits, &pattern};
     }
+  }
+
+  // The items of a piece of a large answer are scattered (the writers suite).
+  void prefetch_after(const Pattern& pattern) const {
+    constexpr std::ptrdiff_t kAhead = 16;
+    if (&patterns_.back() - &pattern >= kAhead) __builtin_prefetch((&pattern)[kAhead].items.data());
   }
 
   // By slot.

@@ -18,6 +18,16 @@ namespace {
 constexpr std::size_t kStride = 64 - Labels::kPackedBytes;
 constexpr std::uint64_t kStrideBits = (std::uint64_t{1} << kStride) - 1;
 
+constexpr std::uint64_t kFirstBytes[] = {0,
+                                         0xFF,
+                                         0xFFFF,
+                                         0xFFFFFF,
+                                         0xFFFFFFFF,
+                                         0xFFFFFFFFFF,
+                                         0xFFFFFFFFFFFF,
+                                         0xFFFFFFFFFFFFFF,
+                                         0xFFFFFFFFFFFFFFFF};
+
 class WordSplitter {
  public:
   explicit WordSplitter(Labels& labels) : labels_(labels) {}
@@ -64,8 +74,7 @@ class WordSplitter {
   Item intern(const char* word, std::uint64_t blanks) {
     constexpr std::uint64_t kPackedEnds = (std::uint64_t{2} << Labels::kPackedBytes) - 1;
     if ((blanks & kPackedEnds) != 0) [[likely]] {
-      const int size = std::countr_zero(blanks);
-      return labels_.intern_packed(load_word(word) & ~std::uint64_t{0} >> (64 - 8 * size));
+      return labels_.intern_packed(load_word(word) & kFirstBytes[std::countr_zero(blanks)]);
     }
     const char* end = word + (blanks != 0 ? std::countr_zero(blanks) : Labels::kPackedBytes);
     while (!is_blank(*end)) ++end;
