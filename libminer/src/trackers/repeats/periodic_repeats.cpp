@@ -15,7 +15,8 @@ template <class Ends>
 void keep_longest(Ends& ends) {
   std::ranges::sort(ends, {},
                     [](auto end) { return std::uint64_t{end.phase} << 32 | ~end.length; });
-  ends.erase(std::ranges::unique(ends, {}, [](auto end) { return end.phase; }).begin(), ends.end());
+  const auto same_phase = [](auto left, auto right) { return left.phase == right.phase; };
+  ends.erase(std::unique(ends.begin(), ends.end(), same_phase), ends.end());
 }
 
 }  // namespace
