@@ -47,14 +47,14 @@ bool Chooser::wants_tracker(std::size_t moved, std::size_t size) const {
 
 Allowance Chooser::to_build(std::size_t moved, std::size_t size, Count scale) const {
   const double first =
-      std::max(kFirstBuild * mining_, kFirstBuildPerUnit * static_cast<double>(scale));
+      std::max(kFirstBuild * searching_, kFirstBuildPerUnit * static_cast<double>(scale));
   return allow(scale, std::min(mining_ * break_even(moved, size), std::ldexp(first, lost_trials_)));
 }
 
 void Chooser::mined(double time, std::size_t size) {
   // Noise only ever adds time, so one slow search counts for less than one fast one.
-  const bool comparable = mining_ != 0 && size <= mined_size_;
-  mining_ = std::max(comparable ? std::min(time, 1.5 * mining_) : time, 1.0);
+  const bool comparable = searching_ != 0 && size <= mined_size_;
+  mining_ = searching_ = std::max(comparable ? std::min(time, 1.5 * searching_) : time, 1.0);
   mined_size_ = size;
   searches_due_ -= searches_due_ > 0 ? 1 : 0;
   since_mined_ = 0;

@@ -70,14 +70,17 @@ class Chooser {
   }
 
   // Leaves time to mine anew before the deadline.
-  [[nodiscard]] double max_time() const { return std::min(timeout_ / 2, timeout_ - 2 * mining_); }
+  [[nodiscard]] double max_time() const {
+    return std::min(timeout_ / 2, timeout_ - 2 * searching_);
+  }
 
   const bool automatic_;
   const bool may_track_;
   const double timeout_;
 
-  double mining_ = 0;  // The yardstick.
-  int searches_due_;   // Before it can be trusted.
+  double searching_ = 0;  // What a search takes.
+  double mining_ = 0;     // The yardstick: that, or what another tracker takes.
+  int searches_due_;      // Before it can be trusted.
   std::size_t mined_size_ = 0;
   double since_mined_ = 0;  // Spent on updates long enough to rival a search.
 

@@ -50,7 +50,8 @@ Allowance Follower::allowance() const {
   Allowance allowed =
       building_ ? chooser_->to_build(moved_, size_, scale) : chooser_->to_update(scale);
   allowed.bytes += ledger_.bytes();
-  if (building_ && tracker_ != nullptr && !slide_.items.empty()) {
+  if (building_ && tracker_ != nullptr && !slide_.items.empty() &&
+      window_.content() == Content::records) {
     // A record costs no less as the tree fills, so a build that is far behind will not make it.
     const double done =
         static_cast<double>(tracker_->occurrences()) / static_cast<double>(slide_.items.size());

@@ -12,6 +12,13 @@
 
 namespace miner {
 
+/// Among at most 2^32. It ascends with the hash at any size, so that a sweep goes in order.
+inline std::size_t bucket_of_pair(std::uint32_t a, std::uint32_t b, std::size_t buckets) {
+  constexpr std::uint64_t kOdd = 0x9E3779B97F4A7C15;
+  const std::uint64_t spread = (std::uint64_t{std::max(a, b)} << 32 | std::min(a, b)) * kOdd;
+  return ((spread ^ spread >> 32) * kOdd >> 32) * buckets >> 32;
+}
+
 class PairTable {
  public:
   struct Entry {
@@ -27,14 +34,15 @@ class PairTable {
   [[nodiscard]] bool full() const { return 3 * size_ >= 2 * entries_.size(); }
 
   void prefetch(std::uint32_t a, std::uint32_t b) const {
-    __builtin_prefetch(entries_.data() + home(std::min(a, b), std::max(a, b)));
+    __builtin_prefetch(entries_.data() + bucket_of_pair(a, b, buckets()));
   }
 
   /// The pair's entry, or the empty one where it belongs.
   [[nodiscard]] Entry& find(std::uint32_t a, std::uint32_t b) {
     const std::uint32_t low = std::min(a, b);
     const std::uint32_t high = std::max(a, b);
-    for (std::size_t at = home(low, high);; at = at + 1 == entries_.size() ? 0 : at + 1) {
+    for (std::size_t at = bucket_of_pair(a, b, buckets());;
+         at = at + 1 == entries_.size() ? 0 : at + 1) {
       Entry& entry = entries_[at];
       if (((entry.low == low) & (entry.high == high)) | (entry.low == 0)) return entry;
     }
@@ -45,6 +53,14 @@ class PairTable {
     Entry& entry = find(a, b);
     size_ += entry.low == 0 ? 1 : 0;
     entry = {std::min(a, b), std::max(a, b), cell, number};
+  }
+
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (const Entry& entry : entries_) {
+      meter_.spend(1);
+      if (entry.low != 0) visit(entry);
+    }
   }
 
   /// Keeps the entries for which `keep(const Entry&)`, with room for nearly as many again.
@@ -67,13 +83,6 @@ class PairTable {
 
  private:
   static constexpr std::size_t kMinBuckets = 256;
-
-  // Ascends with the hash at any size, so that a sweep reads and writes in order.
-  [[nodiscard]] std::size_t home(std::uint32_t low, std::uint32_t high) const {
-    std::uint64_t hash = (std::uint64_t{high} << 32 | low) * std::uint64_t{0x9E3779B97F4A7C15};
-    hash = (hash ^ hash >> 32) * std::uint64_t{0x9E3779B97F4A7C15};
-    return (hash >> 32) * entries_.size() >> 32;
-  }
 
   Budget& budget_;
   Meter& meter_;

@@ -17,7 +17,7 @@ constexpr std::size_t kFreeBits = 32'768;
 constexpr std::size_t kWordsPerStep = 32;
 
 // A look into one record takes about as long as passing this many in a list.
-constexpr std::size_t kHoldersPerLook = 16;
+constexpr std::size_t kHoldersPerLook = 64;
 
 constexpr std::size_t kMinSpare = 1024;
 
@@ -44,14 +44,14 @@ std::span<const TrackedRecords::Occurrence> TrackedRecords::push(std::span<const
   }
 
   const auto number = static_cast<std::uint32_t>(first_number_ + size());
-  const std::size_t bit = bit_of(number);
+  const std::size_t bit = circle().bit_of(number);
   for (Occurrence& occurrence : record) {
     Entry& entry = entries_[occurrence.slot];
     occurrence.previous = std::exchange(entry.newest, number);
     ++entry.count;
     if (entry.index == kNoIndex) continue;
     Index& index = indexes_[entry.index];
-    flip(index, bit);
+    flip(index.column, bit);
     Buffer<std::uint32_t>& holders = index.holders;
     if (holders.empty()) continue;
     if (holders.size() >= 2 * std::size_t{entry.count}) {
@@ -60,6 +60,7 @@ std::span<const TrackedRecords::Occurrence> TrackedRecords::push(std::span<const
     holders.push_back(number);
   }
   starts_.push_back(starts_.back() + length);
+  held_ += length;
   return record;
 }
 
@@ -67,12 +68,13 @@ void TrackedRecords::pop() {
   meter_.spend(1 + oldest().size());
   for (const Occurrence& occurrence : oldest()) {
     Entry& entry = entries_[occurrence.slot];
-    if (entry.index != kNoIndex) flip(indexes_[entry.index], first_bit_);
+    if (entry.index != kNoIndex) flip(indexes_[entry.index].column, first_bit_);
     if ((--entry.count | entry.node) != 0) continue;
     drop_index(entry);
     table_.release(occurrence.slot);
   }
-  first_bit_ = bit_of(first_number_ + 1);
+  first_bit_ = circle().bit_of(first_number_ + 1);
+  held_ -= oldest().size();
   ++first_;
   ++first_number_;
 }
@@ -89,7 +91,6 @@ std::uint32_t TrackedRecords::count(std::span<Slot> slots) {
   if (!deserves_column(*std::min_element(slots.begin(), slots.end(), rarer))) {
     std::sort(slots.begin(), slots.end(), rarer);
     std::span<const std::uint32_t> common = holders(slots[0]);
-    if (common_.size() < common.size()) grow_metered(common_, common.size(), meter_);
     for (const Slot slot : slots.subspan(1)) common = keep_holders(common, slot);
     return static_cast<std::uint32_t>(common.size());
   }
@@ -109,32 +110,34 @@ bool TrackedRecords::deserves_column(Slot slot) const {
   return column_bits_ <= std::min(count * kBitsPerHolder, count * kStoredBitsPerHolder + kFreeBits);
 }
 
-// Writes to `common_` those of `numbers` whose records hold the item.
+// Those of `numbers` whose records hold the item. They last until the call after the next.
 std::span<const std::uint32_t> TrackedRecords::keep_holders(std::span<const std::uint32_t> numbers,
                                                             Slot slot) {
+  std::swap(common_, earlier_common_);
+  if (common_.size() <= numbers.size()) grow_metered(common_, numbers.size() + 1, meter_);
   std::uint32_t* kept = common_.data();
-  meter_.spend(8 + numbers.size());
-  if (deserves_column(slot)) {
-    const Word* const bits = column(slot);
-    for (const std::uint32_t number : numbers) {
-      const std::size_t bit = bit_of(number);
+  const Circle circle = this->circle();
+  const auto keep_marked = [&](std::span<const std::uint32_t> list, const Word* bits) {
+    meter_.spend(8 + list.size());
+    for (const std::uint32_t number : list) {
+      const std::size_t bit = circle.bit_of(number);
       *kept = number;
       kept += bits[bit / kWordBits] >> (bit % kWordBits) & 1;
     }
+  };
+  if (deserves_column(slot)) {
+    keep_marked(numbers, column(slot));
   } else if (numbers.size() * kHoldersPerLook < entries_[slot].count) {
     for (const std::uint32_t number : numbers) {
-      *kept = number;
-      kept += find(record(number), slot) != nullptr ? 1 : 0;
+      meter_.spend(kHoldersPerLook);
+      if (find(record(number), slot) != nullptr) *kept++ = number;
     }
   } else {
-    const std::span<const std::uint32_t> others = holders(slot);
-    meter_.spend(others.size());
-    for (std::size_t i = 0, j = 0; i < numbers.size() && j < others.size();) {
-      const auto lead = static_cast<std::int32_t>(numbers[i] - others[j]);
-      if (lead == 0) *kept++ = others[j];
-      i += lead <= 0 ? 1 : 0;
-      j += lead >= 0 ? 1 : 0;
-    }
+    // Unlike the steps of a merge, these do not wait for one another.
+    if (marks_.size() < column_words()) grow_metered(marks_, column_words(), meter_);
+    for (const std::uint32_t number : numbers) flip(marks_, circle.bit_of(number));
+    keep_marked(holders(slot), marks_.data());
+    for (const std::uint32_t number : numbers) marks_[circle.bit_of(number) / kWordBits] = 0;
   }
   return {common_.data(), kept};
 }
@@ -149,11 +152,25 @@ std::span<const std::uint32_t> TrackedRecords::holders(Slot slot) {
   return std::span(holders).last(count);
 }
 
+void TrackedRecords::list_holders(std::uint32_t min_count) {
+  for (Slot slot = 0; slot < entries_.size(); ++slot) {
+    meter_.spend(2);
+    if (entries_[slot].count >= min_count) index_of(slot).holders.reserve(entries_[slot].count);
+  }
+  for (std::uint32_t number = first_number_; number - first_number_ < size(); ++number) {
+    meter_.spend(1 + record(number).size());
+    for (const Occurrence& occurrence : record(number)) {
+      const std::uint32_t index = entries_[occurrence.slot].index;
+      if (index != kNoIndex) indexes_[index].holders.push_back(number);
+    }
+  }
+}
+
 const Word* TrackedRecords::column(Slot slot) {
   Index& index = index_of(slot);
   if (index.column.empty()) {
     grow_metered(index.column, column_words(), meter_);
-    const auto mark = [&](std::uint32_t number) { flip(index, bit_of(number)); };
+    const auto mark = [&](std::uint32_t number) { flip(index.column, circle().bit_of(number)); };
     if (index.holders.empty()) {
       for_each_holder(slot, mark);
     } else {

@@ -55,19 +55,22 @@ class TrackedRecords {
   /// How many records hold all of two or more items, which it reorders.
   std::uint32_t count(std::span<Slot> slots);
 
-  /// Calls `visit(number)` for each record that holds the item, newest first.
+  /// Calls `visit(number)` for each record that holds the item, and keeps a list of them if that is
+  /// how it will be counted.
   template <class Visit>
-  void for_each_holder(Slot slot, Visit visit) const {
-    std::uint32_t number = entries_[slot].newest;
-    for (std::uint32_t left = entries_[slot].count; left != 0; --left) {
-      const auto holder = record(number);
-      meter_.spend(4 + holder.size() / 2);
+  void index(Slot slot, Visit visit) {
+    if (deserves_column(slot)) return for_each_holder(slot, visit);
+    for (const std::uint32_t number : holders(slot)) {
+      meter_.spend(record(number).size());
       visit(number);
-      number = find(holder, slot)->previous;
     }
   }
 
-  /// The numbers of those records, oldest first. They last until the next push.
+  /// Lists the holders of all items with `min_count` in one pass, which beats following each one's
+  /// links. None may have an index yet.
+  void list_holders(std::uint32_t min_count);
+
+  /// The numbers of the records that hold the item, oldest first. They last until the next push.
   std::span<const std::uint32_t> holders(Slot slot);
 
   /// The item's bit-sequence, of column_words().
@@ -78,14 +81,21 @@ class TrackedRecords {
     return record_at(first_ + (number - first_number_));
   }
 
-  /// A record's place in the bit-sequences, and back.
-  [[nodiscard]] std::size_t bit_of(std::uint32_t number) const {
-    const std::size_t bit = first_bit_ + (number - first_number_);
-    return bit < column_bits_ ? bit : bit - column_bits_;
-  }
-  [[nodiscard]] std::uint32_t number_at(std::size_t bit) const {
-    return first_number_ + (bit < first_bit_ ? bit + column_bits_ : bit) - first_bit_;
-  }
+  /// Maps a record's number to its place in the bit-sequences and back, until the window moves.
+  struct Circle {
+    std::uint32_t first_number;
+    std::size_t first_bit;
+    std::size_t bits;
+
+    [[nodiscard]] std::size_t bit_of(std::uint32_t number) const {
+      const std::size_t bit = first_bit + (number - first_number);
+      return bit < bits ? bit : bit - bits;
+    }
+    [[nodiscard]] std::uint32_t number_at(std::size_t bit) const {
+      return first_number + (bit < first_bit ? bit + bits : bit) - first_bit;
+    }
+  };
+  [[nodiscard]] Circle circle() const { return {first_number_, first_bit_, column_bits_}; }
 
   [[nodiscard]] std::uint32_t oldest_number() const { return first_number_; }
   [[nodiscard]] std::uint32_t newest_number() const { return first_number_ + size() - 1; }
@@ -93,11 +103,12 @@ class TrackedRecords {
   /// Turns slots into their items, in the query's order.
   void name_in_order(std::span<Item> slots) const;
 
+  [[nodiscard]] const Entry& operator[](Slot slot) const { return entries_[slot]; }
   [[nodiscard]] Entry& operator[](Slot slot) { return entries_[slot]; }
   [[nodiscard]] Slot slot_of(Item item) const { return table_.find(item); }
   [[nodiscard]] std::size_t slots() const { return entries_.size(); }
   [[nodiscard]] std::size_t size() const { return starts_.size() - 1 - first_; }
-  [[nodiscard]] std::size_t occurrences() const { return starts_.back() - starts_[first_]; }
+  [[nodiscard]] std::size_t occurrences() const { return held_; }
 
  private:
   static constexpr std::uint32_t kNoIndex = ~std::uint32_t{0};
@@ -123,9 +134,22 @@ class TrackedRecords {
     return at != record.end() && at->slot == slot ? &*at : nullptr;
   }
 
-  static void flip(Index& index, std::size_t bit) {
-    if (index.column.empty()) return;
-    index.column[bit / kernels::kWordBits] ^= kernels::Word{1} << (bit % kernels::kWordBits);
+  // Calls `visit(number)` for each record that holds the item, newest first.
+  template <class Visit>
+  void for_each_holder(Slot slot, Visit visit) const {
+    std::uint32_t number = entries_[slot].newest;
+    for (std::uint32_t left = entries_[slot].count; left != 0; --left) {
+      const auto holder = record(number);
+      meter_.spend(4 + holder.size() / 2);
+      visit(number);
+      number = find(holder, slot)->previous;
+    }
+  }
+
+  // An empty one stays so.
+  static void flip(Buffer<kernels::Word>& column, std::size_t bit) {
+    if (!column.empty())
+      column[bit / kernels::kWordBits] ^= kernels::Word{1} << (bit % kernels::kWordBits);
   }
 
   void make_room(std::size_t length);
@@ -149,6 +173,7 @@ class TrackedRecords {
   Buffer<Occurrence> occurrences_{budget_};
   Buffer<std::size_t> starts_{1, 0, budget_};
   std::size_t first_ = 0;
+  std::size_t held_ = 0;  // Occurrences. The meter asks for it while they are being moved.
   std::uint32_t first_number_ = 0;
 
   Buffer<Index> indexes_{budget_};
@@ -156,7 +181,9 @@ class TrackedRecords {
   std::size_t column_bits_ = 0;
   std::size_t first_bit_ = 0;  // Of the oldest record.
 
+  Buffer<kernels::Word> marks_{budget_};
   Buffer<std::uint32_t> common_{budget_};
+  Buffer<std::uint32_t> earlier_common_{budget_};
   Buffer<const kernels::Word*> operands_{budget_};
 };
 

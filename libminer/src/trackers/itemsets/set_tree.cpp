@@ -28,9 +28,42 @@ Slot SetTree::added_slot(LinkId link) const {
   return joints_[id].slot;
 }
 
-void SetTree::set_cell(NodeId family, NodeId a, NodeId b, Cell cell) {
-  if (!both_seated(nodes_[a].seat, nodes_[b].seat)) return set_sparse_cell(a, b, cell);
-  triangle(family)[Triangles::index(nodes_[a].seat, nodes_[b].seat)] = cell;
+void SetTree::write_sparse(NodeId family, NodeId a, NodeId b, Cell cell) {
+  if (pairs_.full()) sweep();
+  pairs_.write(a, b, cell, records_.newest_number());
+  if (family == kRoot) filter_(a, b).listed = 1;
+}
+
+// It fills up as the window grows, and with what dropped items leave behind.
+void SetTree::refill_filter() {
+  Buffer<NodeId> items(budget_);
+  const auto for_each_record = [&](auto visit) {
+    for (std::uint32_t index = 0; index < records_.size(); ++index) {
+      items.clear();
+      for (const auto& occurrence : records_.record(records_.oldest_number() + index)) {
+        meter_.spend(1);
+        if (const NodeId id = records_[occurrence.slot].node; id != kRoot) items.push_back(id);
+      }
+      visit();
+    }
+  };
+  std::size_t twice_the_pairs = 0;
+  for_each_record([&] { twice_the_pairs += items.size() * (items.size() - 1); });
+  filter_.reset(std::max(twice_the_pairs, records_.occurrences()), threshold_);
+  for_each_record([&] {
+    const auto seated = [&](NodeId id) { return nodes_[id].seat != Triangles::kNoSeat; };
+    for (auto a = std::partition(items.begin(), items.end(), seated); a != items.end(); ++a) {
+      meter_.spend(a - items.begin());
+      for (auto b = items.begin(); b != a; ++b) filter_.add(filter_(*a, *b));
+    }
+  });
+  mark_listed_pairs();
+}
+
+void SetTree::mark_listed_pairs() {
+  pairs_.for_each([&](const PairTable::Entry& entry) {
+    if (joints_[entry.low].length == 1) filter_(entry.low, entry.high).listed = 1;
+  });
 }
 
 SetTree::NodeId SetTree::add(std::span<const NodeId> subsets, Slot slot, std::uint32_t count) {
@@ -38,8 +71,8 @@ SetTree::NodeId SetTree::add(std::span<const NodeId> subsets, Slot slot, std::ui
   meter_.spend(16 + 4 * length);
   const NodeId id = allocate(length);
   const NodeId family = subsets.back();
-  const std::uint32_t seat =
-      triangles_.take_seat(nodes_[family].triangle, joints_[family].seating, initial_cell(family));
+  const std::uint32_t seat = triangles_.take_seat(nodes_[family].triangle, joints_[family].seating,
+                                                  family == kRoot ? threshold_ : 0);
   crowded_ |= seat == Triangles::kNoSeat;
   nodes_[id] = {.count = count, .seat = seat};
   Joint& joint = joints_[id];
@@ -59,7 +92,12 @@ void SetTree::drop(NodeId id, Cell distance) {
   const NodeId family = parent(id);
   meter_.spend(16 + 4 * joint.length);
   if (family != kRoot) {
-    set_cell(parent(family), family, subset(id, joint.length - 2), distance);
+    const NodeId sibling = subset(id, joint.length - 2);
+    if (both_seated(nodes_[family].seat, nodes_[sibling].seat)) {
+      dense_cell(parent(family), family, sibling) = distance;
+    } else {
+      write_sparse(parent(family), family, sibling, distance);
+    }
     for (LinkId i = 0; i < joint.length && lists_supersets_; ++i) {
       const Link& link = links_[joint.subsets + i];
       links_[link.next].previous = link.previous;
@@ -91,8 +129,7 @@ SetTree::NodeId SetTree::allocate(std::size_t length) {
   return static_cast<NodeId>(id);
 }
 
-// Each record that enters with a pair writes its cell. So if none in the window has, the pair's
-// count is 0, and the initial cell is right.
+// A distance is only kept while its pair may be in the window: each record that enters writes it.
 void SetTree::sweep() {
   Buffer<std::uint8_t> gone(budget_);
   grow_metered(gone, nodes_.size(), meter_);
@@ -108,6 +145,11 @@ void SetTree::sweep() {
     return ((entry.cell >= kTracked) | (newest - entry.written < size)) &
            ((gone[entry.low] | gone[entry.high]) == 0);
   });
+  // A mark that is left over costs a look-up, so only a large table is worth a pass over the
+  // filter.
+  if (pairs_.buckets() * kSweptPerRetired < filter_.size()) return;
+  filter_.unlist_all();
+  mark_listed_pairs();
 }
 
 }  // namespace miner

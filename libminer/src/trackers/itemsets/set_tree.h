@@ -2,8 +2,8 @@
 // 2^k others, and none has more than kMaxLength.
 //
 // Two sets that differ in their last item alone are siblings, and share a cell, which stands for
-// their union. It is in their parent's triangle if both have a seat there, and otherwise in a table
-// of the pairs that occur.
+// their union. It is in their parent's triangle if both have a seat there. Otherwise it is in a
+// table of the pairs that occur or, for two items that seldom do, follows from a filter's count.
 #pragma once
 
 #include <array>
@@ -12,6 +12,7 @@
 #include <limits>
 #include <span>
 
+#include "trackers/itemsets/pair_filter.h"
 #include "trackers/itemsets/pair_table.h"
 #include "trackers/itemsets/records.h"
 #include "trackers/itemsets/triangles.h"
@@ -92,8 +93,8 @@ class SetTree {
   /// Of the item that a link's superset has and its subset lacks.
   [[nodiscard]] Slot added_slot(LinkId link) const;
 
-  /// What a cell of two single items holds until it is first written. It may only rise.
-  void set_first_distance(Cell distance) { first_distance_ = distance; }
+  /// The count that distances are from. It may only rise.
+  void set_threshold(std::uint32_t threshold) { threshold_ = threshold; }
 
   /// Whether some child has gone without a seat. Until then, all cells are in triangles.
   [[nodiscard]] bool crowded() const { return crowded_; }
@@ -107,21 +108,40 @@ class SetTree {
 
   /// Of the union of two children of `family`.
   [[nodiscard]] Cell cell(NodeId family, NodeId a, NodeId b) {
-    if (!both_seated(nodes_[a].seat, nodes_[b].seat)) return sparse_cell(family, a, b);
-    return triangle(family)[Triangles::index(nodes_[a].seat, nodes_[b].seat)];
+    if (!both_seated(nodes_[a].seat, nodes_[b].seat)) return sparse_cell(family, a, b).cell;
+    return dense_cell(family, a, b);
   }
-  void set_cell(NodeId family, NodeId a, NodeId b, Cell cell);
 
-  /// The same, where one of them is known to have no seat.
-  [[nodiscard]] Cell sparse_cell(NodeId family, NodeId a, NodeId b) {
-    const PairTable::Entry& entry = pairs_.find(a, b);
-    return entry.low != 0 ? entry.cell : initial_cell(family);
+  /// The next three are for children of which one has no seat.
+  void prefetch_sparse(NodeId family, NodeId a, NodeId b) {
+    family == kRoot ? __builtin_prefetch(&filter_(a, b)) : pairs_.prefetch(a, b);
   }
-  void set_sparse_cell(NodeId a, NodeId b, Cell cell) {
-    if (pairs_.full()) sweep();
-    pairs_.write(a, b, cell, records_.newest_number());
+
+  /// A record enters with their union. Their cell becomes `advance(cell)`, which is returned.
+  template <class Advance>
+  Cell enter_sparse(NodeId family, NodeId a, NodeId b, Advance advance) {
+    const auto [old, listed] = sparse_cell(family, a, b);
+    const Cell cell = advance(old);
+    if (family == kRoot) filter_.add(filter_(a, b));
+    if (listed || old <= 1) write_sparse(family, a, b, cell);
+    return cell;
   }
-  void prefetch_sparse_cell(NodeId a, NodeId b) const { pairs_.prefetch(a, b); }
+
+  Cell leave_sparse(NodeId family, NodeId a, NodeId b) {
+    if (family == kRoot) filter_.remove(filter_(a, b));
+    return sparse_cell(family, a, b).cell;
+  }
+
+  /// Counts a record that entered before one of two items was added.
+  void count_late(NodeId a, NodeId b) {
+    both_seated(nodes_[a].seat, nodes_[b].seat) ? void(--dense_cell(kRoot, a, b))
+                                                : filter_.add(filter_(a, b));
+  }
+
+  /// Call it between records.
+  void tidy() {
+    if (filter_.overloaded()) refill_filter();
+  }
 
   /// Adds the set with these subsets, whose last item is in `slot`. Writes no cell for it.
   NodeId add(std::span<const NodeId> subsets, Slot slot, std::uint32_t count);
@@ -140,10 +160,29 @@ class SetTree {
     LinkId previous;
   };
 
-  [[nodiscard]] Cell initial_cell(NodeId family) const {
-    return family == kRoot ? first_distance_ : 0;
+  struct SparseCell {
+    Cell cell;
+    bool listed;  // In the pair table.
+  };
+
+  [[nodiscard]] Cell& dense_cell(NodeId family, NodeId a, NodeId b) {
+    return triangle(family)[Triangles::index(nodes_[a].seat, nodes_[b].seat)];
   }
 
+  [[nodiscard]] SparseCell sparse_cell(NodeId family, NodeId a, NodeId b) {
+    Cell unlisted = 0;
+    if (family == kRoot) {
+      const PairFilter::Counter counter = filter_(a, b);
+      unlisted = threshold_ - std::min<std::uint32_t>(counter.count, threshold_);
+      if (counter.listed == 0) return {unlisted, false};
+    }
+    const PairTable::Entry& entry = pairs_.find(a, b);
+    return {entry.low != 0 ? entry.cell : unlisted, entry.low != 0};
+  }
+
+  void write_sparse(NodeId family, NodeId a, NodeId b, Cell cell);
+  void refill_filter();
+  void mark_listed_pairs();
   NodeId allocate(std::size_t length);
   void recycle(NodeId id, std::size_t length);
   void sweep();
@@ -160,7 +199,8 @@ class SetTree {
 
   Triangles triangles_;
   PairTable pairs_{budget_, meter_};
-  Cell first_distance_ = 0;
+  PairFilter filter_{budget_, meter_};  // Has every occurrence of two items that share no triangle.
+  std::uint32_t threshold_ = 0;
   bool crowded_ = false;
 
   // Dropped nodes that the pair table may still name. They are reused after its next sweep.

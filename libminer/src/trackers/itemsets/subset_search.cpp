@@ -56,12 +56,13 @@ void SubsetSearch::run(std::span<const TrackedRecords::Occurrence> record, std::
 }
 
 void SubsetSearch::list_shared() {
+  const TrackedRecords::Circle circle = records_.circle();
   for (const std::uint32_t bit : sharing_) ranges_[bit] = {};
   const auto for_each_occurrence = [&](auto visit) {
     for (std::uint32_t item = 0; item < rare_; ++item) {
       const auto holders = records_.holders(items_[item]);
       meter_.spend(8 + holders.size());
-      for (const std::uint32_t number : holders) visit(item, records_.bit_of(number));
+      for (const std::uint32_t number : holders) visit(item, circle.bit_of(number));
     }
   };
   std::size_t total = 0;
@@ -82,10 +83,11 @@ void SubsetSearch::list_shared() {
 }
 
 void SubsetSearch::search_rare(std::uint32_t first) {
+  const TrackedRecords::Circle circle = records_.circle();
   holders_ = records_.holders(items_[first]);
   const auto for_each_shared = [&](auto visit) {
     for (std::size_t row = 0; row < holders_.size(); ++row) {
-      const auto [begin, size] = ranges_[records_.bit_of(holders_[row])];
+      const auto [begin, size] = ranges_[circle.bit_of(holders_[row])];
       meter_.spend(2 + size / 2);
       for (const std::uint32_t item : std::span(shared_.data() + begin, size)) visit(item, row);
     }
@@ -130,7 +132,7 @@ void SubsetSearch::search_rare(std::uint32_t first) {
     for (std::size_t begin = 0; begin < holders_.size(); begin += kWordBits) {
       Word word = 0;
       for (std::size_t row = std::min(begin + kWordBits, holders_.size()); row-- > begin;) {
-        const std::size_t bit = records_.bit_of(holders_[row]);
+        const std::size_t bit = circle.bit_of(holders_[row]);
         word = word << 1 | (whole[bit / kWordBits] >> bit % kWordBits & 1);
       }
       matrix_[column * words_ + begin / kWordBits] = word;
@@ -140,13 +142,14 @@ void SubsetSearch::search_rare(std::uint32_t first) {
 }
 
 void SubsetSearch::search_common() {
+  const TrackedRecords::Circle circle = records_.circle();
   holders_ = {};
   column_items_.resize(items_.size());
   std::iota(column_items_.begin(), column_items_.end(), 0);
   start_matrix(records_.column_words());
   for (std::uint32_t item = 0; item < rare_ && closed_; ++item) {
     for (const std::uint32_t number : records_.holders(items_[item])) {
-      set_bit(item, records_.bit_of(number));
+      set_bit(item, circle.bit_of(number));
     }
   }
   for (std::uint32_t item = rare_; item < items_.size(); ++item) {

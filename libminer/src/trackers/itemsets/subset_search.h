@@ -47,7 +47,7 @@ class SubsetSearch {
     for (std::size_t word = words_; word-- > 0;) {
       for (kernels::Word bits = found.rows[word]; bits != 0; bits ^= std::bit_floor(bits)) {
         const std::size_t row = word * kernels::kWordBits + std::bit_width(bits) - 1;
-        if (!visit(holders_.empty() ? records_.number_at(row) : holders_[row])) return;
+        if (!visit(holders_.empty() ? records_.circle().number_at(row) : holders_[row])) return;
       }
     }
   }

@@ -32,6 +32,7 @@ class SubsetTracker final : public Tracker {
         min_count_(std::min(threshold_, kMaxWindowSize + 1)) {
     records_.reserve(window.records.size());
     window.for_each_record([&](std::span<const Item> items) { records_.push(counted(items)); });
+    records_.list_holders(min_count_);
     Buffer<Slot> slots(budget_);
     for (const Pattern& pattern : answer) {
       slots.clear();

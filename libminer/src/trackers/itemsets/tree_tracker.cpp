@@ -94,7 +94,7 @@ class TreeTracker final : public Tracker {
       admit_ = static_cast<std::uint32_t>(std::min(admit, kMaxWindowSize + 1));
       // Else a set at the threshold would be made and dropped over and over.
       keep_ = admit_ - admit_ / 8;
-      tree_.set_first_distance(admit_);
+      tree_.set_threshold(admit_);
     }
     for (NodeId id = kRoot + 1; id < tree_.size(); ++id) {
       meter_.spend(1);
@@ -105,6 +105,7 @@ class TreeTracker final : public Tracker {
   }
 
   void enter(std::span<const Item> items) {
+    tree_.tidy();
     const auto record = records_.push(counted(items));
     for (const Occurrence& occurrence : record) {
       const TrackedRecords::Entry& entry = records_[occurrence.slot];
@@ -273,17 +274,20 @@ class TreeTracker final : public Tracker {
           next.at = elder->cells + Triangles::index(elder->seat, seats_[sibling]);
           __builtin_prefetch(next.at);
         } else {
-          tree_.prefetch_sparse_cell(elder->node, members_[sibling].node);
+          tree_.prefetch_sparse(members_[sibling].family, elder->node, members_[sibling].node);
         }
       }
-      for (const auto [at, a, sibling] : batch) {
-        const auto [b, family] = members_[sibling];
-        Cell shared = at != nullptr ? *at : tree_.sparse_cell(family, a, b);
-        if constexpr (kEntering) {
-          shared = advance(shared, a, sibling);
-          at != nullptr ? void(*at = shared) : tree_.set_sparse_cell(a, b, shared);
+      for (const Fetched& next : batch) {
+        const auto [b, family] = members_[next.sibling];
+        const auto advanced = [&](Cell cell) { return advance(cell, next.elder, next.sibling); };
+        Cell shared = 0;
+        if (next.at != nullptr) {
+          shared = kEntering ? * next.at = advanced(*next.at) : *next.at;
+        } else {
+          shared = kEntering ? tree_.enter_sparse(family, next.elder, b, advanced)
+                             : tree_.leave_sparse(family, next.elder, b);
         }
-        *child = {shared - kTracked, a};
+        *child = {shared - kTracked, next.elder};
         child += shared >> 31;
       }
     }
@@ -327,13 +331,14 @@ class TreeTracker final : public Tracker {
   // Its few records give the exact distance of each of its pairs, which saves counting them all.
   void admit_item(Slot slot) {
     const NodeId id = add_node(std::array{kRoot}, slot, records_[slot].count);
-    records_.for_each_holder(slot, [&](std::uint32_t number) {
+    const auto count_pairs = [&](std::uint32_t number) {
       if (number == records_.newest_number()) return;
       for (const Occurrence& occurrence : records_.record(number)) {
         const NodeId other = records_[occurrence.slot].node;
-        if (other != kRoot) tree_.set_cell(kRoot, id, other, tree_.cell(kRoot, id, other) - 1);
+        if (other != kRoot) tree_.count_late(id, other);
       }
-    });
+    };
+    if (depth_limit_ > 1) records_.index(slot, count_pairs);
     records_[slot].node = id;
   }
 
