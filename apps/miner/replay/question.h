@@ -21,13 +21,14 @@ class Question {
   /// Any threads may ask at once, each about another lane. If it throws, nothing is lost.
   [[nodiscard]] Answer ask(Lane& lane) const;
 
+  /// Made at the first call.
+  StandingQuery& standing(Lane& lane) const;
+
   [[nodiscard]] const Query& query() const { return query_.itemsets; }
 
   void mark(Marks& marks) const;
 
  private:
-  StandingQuery& standing(Lane& lane) const;
-
   const ReplayOptions& options_;
   RuleQuery query_;
 };

@@ -48,6 +48,9 @@ void Reporter::report(Lane& lane, std::optional<Time> time) {
     write(lane, stamp, *lane.answer);
   } else if (streams_) {
     output_.stream(stamp, lane.window(), question_.query());
+  } else if (options_.output.changes && options_.output.html.empty() && !examples_) {
+    // Making a whole answer would be a sixth of a slide (standing suite, repeats).
+    write_changes(lane, stamp, question_.standing(lane).changes());
   } else {
     Answer answer = question_.ask(lane);
     write(lane, stamp, answer);
@@ -88,13 +91,17 @@ inline Stamp Reporter::stamp_of(const Lane& lane, std::optional<Time> time) cons
   return stamp;
 }
 
+inline void Reporter::write_changes(Lane& lane, const Stamp& stamp, const Changes& changes) {
+  const bool logs = !options_.checkpoint.empty() || !options_.resume.empty();
+  output_.changes(stamp, logs ? lane.change_log.follow(changes, question_.query().order) : changes);
+  lane.mute = true;
+}
+
 inline void Reporter::write(Lane& lane, const Stamp& stamp, Answer& answer) {
   const OutputOptions& output = options_.output;
   if (examples_) examples_->look_at(*lane.songs);
   if (output.changes) {
-    const bool logs = !options_.checkpoint.empty() || !options_.resume.empty();
-    output_.changes(stamp, logs ? lane.change_log.follow(answer.changes, question_.query().order)
-                                : answer.changes);
+    write_changes(lane, stamp, answer.changes);
   } else if (output.summary) {
     output_.summary(stamp, answer.summary);
   } else if (answer.rules) {

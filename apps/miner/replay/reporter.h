@@ -40,6 +40,7 @@ class Reporter {
   [[nodiscard]] bool is_cancelled() const;
   OutputOptions make_output_options();
   [[nodiscard]] Stamp stamp_of(const Lane& lane, std::optional<Time> time) const;
+  void write_changes(Lane& lane, const Stamp& stamp, const Changes& changes);
   void write(Lane& lane, const Stamp& stamp, Answer& answer);
   void chart(Lane& lane, const Stamp& stamp, const Answer& answer);
 
