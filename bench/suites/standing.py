@@ -9,6 +9,8 @@ from pathlib import Path
 from harness import Argument, Bench, Table, best_of, require_equal
 from suites._baskets import KINDS, pyfim, quest, survey
 
+SEARCHES = 16
+
 
 @dataclass
 class Stream:
@@ -109,12 +111,13 @@ def itemsets(bench: Bench, title: str, streams: list[Stream], kinds: list[str]) 
 def other_queries(bench: Bench, streams: list[Stream]) -> None:
     table = Table(
         "Other queries for closed patterns on every slide: µs a slide",
-        *("stream, window, count", "as is", "`--top 20`", "`--top 200`", "`--max-length 2`"),
+        *("stream, window, count", "as is", "`--top 20`", "`--top 200`", "`--top 5000`", "`--max-length 2`"),
     )
     for stream in streams:
         blind = Stream(stream.command, stream.path, stream.window, 0).replay("closed")
         given = stream.replay("closed")
-        runs = (given, [*blind, "--top", 20], [*blind, "--top", 200], [*given, "--max-length", 2])
+        tops = ([*blind, "--top", top] for top in (20, 200, 5000))
+        runs = (given, *tops, [*given, "--max-length", 2])
         slides = stream.slides()
         table.row(stream, *(timed(bench, arguments) / slides * 1e6 for arguments in runs))
 
@@ -137,24 +140,51 @@ def automatic(bench: Bench, cases: list[tuple[Stream, str]]) -> None:
         table.row(stream, kind, *cells)
 
 
-def log_replay(bench: Bench, path: Path) -> None:
+def corners(bench: Bench, title: str, cases: list[tuple[Stream, str]]) -> None:
+    """Counts alone, since the changes of some fill gigabytes. The last is checked by a search."""
     table = Table(
-        "A log with long runs on every slide: seconds for the whole replay",
-        *("stream, window, count", "kind", "`--summary`", "`--changes`"),
+        f"{title} on every slide, with `--summary`",
+        *("stream, window, count", "kind", "patterns", "search, µs", "slide, µs", "gain"),
     )
-    stream = Stream("repeats", path, 3000, 30)
-    for kind in ("closed", "maximal"):
-        summaries = timed(bench, [*stream.query(kind), "--every", 1, "--summary"])
-        # The closed repeats that come and go within the runs fill gigabytes.
-        changes = timed(bench, stream.replay(kind)) if kind == "maximal" else ""
-        table.row(stream, kind, summaries, changes)
+    for stream, kind in cases:
+        query = [*stream.query(kind), "--threads", 1]
+        slides = stream.slides()
+        _, patterns = bench.time_summary(*query)
+        seconds, tracked = bench.time_summary(*query, "--every", 1)
+        require_equal(str(stream), tracked, patterns)
+        # What more searches add to the same replay, spread over the stream.
+        remine = [*query, "--summary", "--strategy", "remine"]
+        searching = timed(bench, [*remine, "--every", slides // SEARCHES]) - timed(bench, remine)
+        search, slide = searching / SEARCHES * 1e6, seconds / slides * 1e6
+        table.row(stream, kind, patterns, search, slide, search / slide)
 
 
-def cycle(bench: Bench) -> Path:
+def cycle(bench: Bench, length: int, interrupted_every: int) -> Path:
     """A retry loop of seven events, which another event interrupts now and then."""
-    path = bench.scratch / "cycle.txt"
-    path.write_text(" ".join("x" if i % 1009 == 0 else str(i % 7) for i in range(20_000)))
+    path = bench.scratch / f"cycle{length // 1000}K.txt"
+    events = ("x" if i % interrupted_every == 0 else str(i % 7) for i in range(length))
+    path.write_text(" ".join(events))
     return path
+
+
+def hard_itemsets(bench: Bench) -> None:
+    shape: list[Argument] = ["--length", 8, "--pattern-length", 3, "--items", 100_000]
+    many = bench.generated("T8I3N100K.dat", "baskets", *shape, "--patterns", 30_000, "--count", 150_000)
+    streams = [Stream("itemsets", many, 100_000, 5)]
+    streams += real(bench, "itemsets", ("fimi/retail.dat", 50_000, 5))
+    corners(bench, "Itemsets of many items", [(each, "closed") for each in streams])
+    closed = real(bench, "itemsets", ("fimi/retail.dat", 5000, 2), ("fimi/mushroom.dat", 1000, 5))
+    cases = [(each, "closed") for each in closed]
+    cases += [(each, "maximal") for each in real(bench, "itemsets", ("fimi/kosarak70k.dat", 20_000, 20))]
+    if cases:
+        corners(bench, "Itemsets at low thresholds", cases)
+
+
+def retry_loops(bench: Bench) -> None:
+    streams = [Stream("repeats", cycle(bench, 300_000, 50_021), 100_000, 10)]
+    log = "events/hadoop.txt"
+    streams += real(bench, "repeats", (log, 3000, 30), (log, 100_000, 1000))
+    corners(bench, "Retry loops", [(each, kind) for each in streams for kind in ("closed", "maximal")])
 
 
 def run(bench: Bench) -> None:
@@ -179,8 +209,8 @@ def run(bench: Bench) -> None:
     few = Stream("repeats", bench.generated("short.txt", "symbols", "--count", 300_000), 3000, 30)
     other_queries(bench, [few, *sparse[1:], *dense[:1]])
     short = Stream("itemsets", quest(bench, 5, 4, 1000, 100_000), 20_000, 20)
-    periodic = Stream("repeats", cycle(bench), 3000, 30)
+    periodic = Stream("repeats", cycle(bench, 20_000, 1009), 3000, 30)
     cases = [(short, "closed"), *((each, "closed") for each in dense[:2]), (dense[0], "maximal")]
     automatic(bench, [*cases, (symbols, "closed"), (periodic, "maximal")])
-    if log := bench.real("events/hadoop.txt"):
-        log_replay(bench, log)
+    hard_itemsets(bench)
+    retry_loops(bench)

@@ -21,6 +21,9 @@ constexpr Count kMaxTrackedPatterns = Count{1} << 24;
 // The share of its time that a build may take before it shows progress.
 constexpr double kHeadStart = 1.0 / 8;
 
+// A floor that proves too high for `top` falls by this part at a time.
+constexpr Count kFloorPerFall = 8;
+
 // Two standard deviations below `count`, which chance alone seldom takes it to.
 Count floor_below(Count count, std::size_t size) {
   if (count == 0) return 0;
@@ -129,7 +132,7 @@ Tracker* Follower::update() {
   return if_whole();
 }
 
-// The floor moves only once the bar has clearly moved. Only the tree of repeats can go down.
+// The floor moves only once the bar has clearly moved. The tree of itemsets cannot go down.
 void Follower::follow_bar() {
   bar_ = tracker_->bar();
   const Count floor = floor_below(bar_, size_);
@@ -142,8 +145,25 @@ void Follower::follow_bar() {
 
 // With fewer than `top` patterns above the floor, the rest may lie below it.
 inline Tracker* Follower::if_whole() {
-  if (top_floor_ > min_count_ && tracker_->bar() == 0) drop(building_ ? meter_.cost() : 0);
+  while (top_floor_ > min_count_ && tracker_->bar() == 0) {
+    if (window_.content() == Content::records) {
+      drop(building_ ? meter_.cost() : 0);
+      break;
+    }
+    top_floor_ -= top_floor_ / kFloorPerFall + 1;
+    logging_ = false;
+    stand_still();
+  }
   return tracker_.get();
+}
+
+// Gives the tracker its threshold, and no records.
+void Follower::stand_still() {
+  slide_.records.clear();
+  slide_.items.clear();
+  slide_.leaving = 0;
+  measure(position_, size_);
+  tracker_->slide(slide_, false);
 }
 
 Tracker* Follower::build() {
@@ -155,7 +175,7 @@ Tracker* Follower::build() {
   if (tree_chooser_.wants_tracker(moved_, size)) {
     chooser_ = &tree_chooser_;
     build_tree();
-  } else if (window_.content() == Content::records && seeded_chooser_.wants_tracker(moved_, size)) {
+  } else if (seeder_.suits(moved_, size) && seeded_chooser_.wants_tracker(moved_, size)) {
     chooser_ = &seeded_chooser_;
     seed();
   } else {
@@ -185,10 +205,7 @@ void Follower::seed() {
   measure(snapshot.position, snapshot.size);
   tracker_ =
       seeder_.seed(snapshot, slide_.min_count, moved_, mined_patterns_, allowance().nanoseconds);
-  slide_.records.clear();
-  slide_.items.clear();
-  slide_.leaving = 0;
-  tracker_->slide(slide_, false);
+  stand_still();
   mined_patterns_ = tracker_->patterns();
 }
 

@@ -75,6 +75,7 @@ class Follower {
   void measure(Count position, std::size_t size);
   void follow_bar();
   Tracker* if_whole();
+  void stand_still();
   void drop(double wasted);
   Tracker* give_up() { return drop(0), nullptr; }
   [[nodiscard]] Allowance allowance() const;

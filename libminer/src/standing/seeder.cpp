@@ -15,12 +15,20 @@ namespace {
 constexpr std::ptrdiff_t kMostDenseItems = 384;
 constexpr Count kLeastDenseThreshold = 8;
 
+// About the least that a subset tracker takes to turn the window over (standing suite, auto).
+constexpr std::size_t kSearchesPerTurnover = 64;
+
 constexpr Count kMaxSeedsPerPattern = 8;
 constexpr Count kClosedPerMaximal = 8;
 constexpr Count kFreeSeeds = 4096;
 constexpr double kLongestSearchNanoseconds = 1e18;
 
 }  // namespace
+
+bool Seeder::suits(std::size_t moved, std::size_t size) const {
+  return window_.content() == Content::records &&
+         moved <= std::max(kMaxClosedTrackerSlide, size / kSearchesPerTurnover);
+}
 
 bool Seeder::is_dense(const Snapshot& snapshot, Count min_count, std::size_t moved) const {
   const auto frequent = [&](Count count) { return count >= min_count; };

@@ -20,7 +20,10 @@ class Seeder {
   Seeder(const Window::State& window, const Plan& plan, Budget& budget, Meter& meter)
       : window_(window), plan_(plan), budget_(budget), meter_(meter) {}
 
-  /// `moved` records change between reads, and `patterns` is the size of a recent answer. Throws
+  /// Whether one may beat searching, if `moved` records change between reads.
+  [[nodiscard]] bool suits(std::size_t moved, std::size_t size) const;
+
+  /// `patterns` is the size of a recent answer. Throws
   /// Overrun if the search finds far more, or outlasts `nanoseconds`.
   std::unique_ptr<Tracker> seed(const Snapshot& snapshot, Count min_count, std::size_t moved,
                                 Count patterns, double nanoseconds);

@@ -52,6 +52,7 @@ void PeriodicRepeats::update(const WindowText& text, Count min_count) {
 }
 
 void PeriodicRepeats::clear_changes() {
+  changed_tags_.clear();
   entered_.clear();
   free_rungs_.insert(free_rungs_.end(), left_.begin(), left_.end());
   left_.clear();
@@ -130,7 +131,8 @@ void PeriodicRepeats::adopt_plan(Runs::Family& family) {
   }
   for (; old != ladders.end(); ++old) resize(*old, 0, nullptr);
   ladders.assign(planned_.begin(), planned_.end());
-  if (ladders.empty()) free_tags_.push_back(std::exchange(family.tag, 0));
+  ladders.empty() ? free_tags_.push_back(std::exchange(family.tag, 0))
+                  : changed_tags_.push_back(family.tag);
 }
 
 // Needs the cycle only to grow.

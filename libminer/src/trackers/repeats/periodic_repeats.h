@@ -47,6 +47,18 @@ class PeriodicRepeats {
   [[nodiscard]] std::span<const RungId> entered() const { return entered_; }
   [[nodiscard]] std::span<const RungId> left() const { return left_; }
 
+  /// Calls `visit(RungId)` for those whose counts the last update may have changed.
+  template <class Visit>
+  void for_each_recounted(Visit visit) const {
+    for (const std::uint32_t tag : changed_tags_) {
+      for (const Ladder& ladder : ladders_[tag]) {
+        meter_.spend(ladder.rungs);
+        for (RungId id = ladder.top, left = ladder.rungs; left != 0; --left, id = rungs_[id].below)
+          visit(id);
+      }
+    }
+  }
+
   [[nodiscard]] std::uint32_t length(RungId id) const { return rungs_[id].length; }
   [[nodiscard]] std::uint32_t count(RungId id) const;
 
@@ -98,6 +110,7 @@ class PeriodicRepeats {
   Runs runs_{budget_, meter_};
   Buffer<Buffer<Ladder>> ladders_{1, Buffer<Ladder>(budget_), budget_};  // By a family's tag.
   Buffer<std::uint32_t> free_tags_{budget_};
+  Buffer<std::uint32_t> changed_tags_{budget_};
   Buffer<Rung> rungs_{budget_};
   Buffer<RungId> free_rungs_{budget_};
   Count live_rungs_ = 0;

@@ -68,7 +68,8 @@ class TrieTracker final : public Tracker {
     if (deepest_frequent_ != 0 || !periodic_.empty()) [[unlikely]] {
       periodic_.update(window(), min_count_);
       pass_on_periodic();
-      recount_all();
+      if (notes_counts())
+        periodic_.for_each_recounted([&](auto rung) { recount(id_of_rung(rung)); });
     }
     if (window().begin >= next_depth_check_) [[unlikely]] {
       check_depth();
