@@ -125,7 +125,12 @@ def main() -> None:
             searches = generated_searches(bench)
         else:
             query = (given.miner, given.file, given.kind, given.min_count)
-            calls = {"counted": "count", "collected": "mine", "streamed": "stream", "printed": "print"}
+            calls = {
+                "counted": "count",
+                "collected": "mine",
+                "streamed": "stream",
+                "printed": "print",
+            }
             searches = [Search(name, *query, call, given.keys) for name, call in calls.items()]
         try:
             report(bench, searches, given.threads, given.plot)
