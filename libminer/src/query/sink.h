@@ -93,7 +93,7 @@ class Sink {
   /// guess; K patterns most likely reach `likely`.
   void guess_floor(Count first, Count likely) { top_->guess_floor(first, likely); }
 
-  /// With `top`: a further search would cost about the same at any floor down to `floor`.
+  /// With `top`: the guess for the next search, if this one finds too few.
   void guess_next(Count floor) { top_->guess_next(floor); }
 
   /// Runs `job` once every job so far has ended, forks too, and before those of earlier calls.

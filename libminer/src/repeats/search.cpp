@@ -71,6 +71,20 @@ Count guess_threshold(const Snapshot& snapshot, const Plan& plan, Budget& budget
   return std::max<Count>(guess, 2);
 }
 
+void search_top(const Snapshot& snapshot, Wanted wanted, Methods methods, Sink& sink) {
+  const Plan& plan = sink.plan();
+  const Count likely = guess_threshold(snapshot, plan, sink.budget());
+  const bool few = plan.query.top <= kFewPatterns && plan.with.empty();
+  sink.guess_floor(std::max<Count>(likely, few ? snapshot.size / kDenseOneIn : 0), likely);
+  wanted.min_count = sink.floor();
+  const bool read_symbols = search(snapshot, wanted, methods, sink);
+  if (wanted.min_count > likely) {
+    sink.guess_next(likely);
+  } else if (read_symbols) {
+    sink.guess_next(2);  // The sink's rising floor then does better than another guess.
+  }
+}
+
 }  // namespace
 
 void search_by(Methods methods, const Snapshot& snapshot, Sink& sink) {
@@ -80,15 +94,10 @@ void search_by(Methods methods, const Snapshot& snapshot, Sink& sink) {
                 .min_length = std::max(plan.min_length, plan.with.size()),
                 .max_length = std::min(plan.max_length, snapshot.size)};
   if (wanted.done()) return;
-  const bool guesses = plan.query.top != 0 && wanted.kind != Kind::maximal;
-  if (guesses) {
-    const Count likely = guess_threshold(snapshot, plan, sink.budget());
-    const bool few = plan.query.top <= kFewPatterns && plan.with.empty();
-    sink.guess_floor(std::max<Count>(likely, few ? snapshot.size / kDenseOneIn : 0), likely);
-    wanted.min_count = sink.floor();
+  if (plan.query.top != 0 && wanted.kind != Kind::maximal) {
+    return search_top(snapshot, wanted, methods, sink);
   }
-  // Once the symbols have to be read, the sink's rising floor does better than another guess.
-  if (search(snapshot, wanted, methods, sink) && guesses) sink.guess_next(2);
+  search(snapshot, wanted, methods, sink);
 }
 
 }  // namespace repeats
