@@ -9,7 +9,9 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <new>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -40,7 +42,8 @@ class Budget {
   std::atomic<std::size_t> used_ = 0;
 };
 
-/// Allocates line-aligned memory against a budget, and leaves plain elements uninitialised.
+/// Allocates against a budget, and leaves plain elements uninitialised. Words and raw bytes are
+/// aligned to a line, for the kernels.
 template <class T>
 class Charged {
  public:
@@ -55,6 +58,7 @@ class Charged {
   T* allocate(std::size_t size) {
     budget_->charge(size * kElementBytes);
     try {
+      if (is_plain(size)) return std::allocator<T>().allocate(size);
       return static_cast<T*>(kernels::allocate_aligned(size * kElementBytes));
     } catch (...) {
       budget_->refund(size * kElementBytes);
@@ -63,7 +67,7 @@ class Charged {
   }
 
   void deallocate(T* memory, std::size_t size) noexcept {
-    kernels::free_aligned(memory);
+    is_plain(size) ? std::allocator<T>().deallocate(memory, size) : kernels::free_aligned(memory);
     budget_->refund(size * kElementBytes);
   }
 
@@ -78,6 +82,14 @@ class Charged {
 
  private:
   static constexpr std::size_t kElementBytes = sizeof(T[1]);
+
+  // An aligned allocation takes several times as long, which is much of a tiny query (the Python
+  // suite).
+  static constexpr bool is_plain(std::size_t size) {
+    constexpr std::size_t kFewBytes = 4096;
+    return size * kElementBytes < kFewBytes && !std::is_same_v<T, kernels::Word> &&
+           !std::is_same_v<T, std::byte>;
+  }
 
   Budget* budget_;
 };
