@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <utility>
 
 #include "query/budget.h"
 #include "trackers/meter.h"
@@ -66,6 +67,12 @@ class Trie {
   [[nodiscard]] const Node& operator[](NodeId id) const { return nodes_[id]; }
   [[nodiscard]] Sides& sides(NodeId id) { return sides_[id]; }
 
+  /// Lists a node, once, as one that may have entered or left the answer in this slide.
+  void touch(NodeId id) {
+    if (!std::exchange(nodes_[id].touched, true)) touched_.push_back(id);
+  }
+  [[nodiscard]] Buffer<NodeId>& touched() { return touched_; }
+
   /// Made if it is new, which moves the nodes.
   NodeId child(NodeId parent, Item symbol) {
     const NodeId id = find_child(parent, symbol);
@@ -113,6 +120,7 @@ class Trie {
   Meter& meter_;
   Buffer<Node> nodes_{1, Node{.frequent = true}, budget_};
   Buffer<Sides> sides_{1, Sides{}, budget_};
+  Buffer<NodeId> touched_{budget_};
   Buffer<NodeId> free_{budget_};
   std::size_t sweep_at_ = kMinNodesBeforeSweep;
   bool sweep_due_ = false;
