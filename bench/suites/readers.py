@@ -129,7 +129,9 @@ def run(bench: Bench) -> None:
     for name, command in REAL:
         if real := bench.real(name):
             size = real.stat().st_size / 1e6
-            times = (bench.time_miner(*command.split(), real, *way) for way in (ONE_THREAD, NOTHING))
+            times = (
+                bench.time_miner(*command.split(), real, *way) for way in (ONE_THREAD, NOTHING)
+            )
             table.row(name, size, *(size / seconds for seconds in times))
 
     path.write_text("a\n")

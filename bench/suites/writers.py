@@ -37,10 +37,12 @@ def time_formats(bench: Bench, table: Table, name: str, *query: Argument) -> Non
 
 
 def time_keys(bench: Bench) -> None:
-    table = Table("Keyed windows: milliseconds, whole process", "keys", "report", "one thread", "all")
+    table = Table(
+        "Keyed windows: milliseconds, whole process", "keys", "report", "one thread", "all"
+    )
     source = bench.generated("keyed.dat", "baskets", "--count", 100_000, "--length", 10)
     path = bench.scratch / "keyed.csv"
-    query = ("itemsets", path, "--item", "i", "--group", "t", "--time", "t", "--key", "k")
+    columns = ("--item", "i", "--group", "t", "--time", "t", "--key", "k")
     reports = ("--min-count 2 --kind closed", "--min-count 4 --span 10h --every 1h")
     for keys in (100, 10_000):
         rows = (
@@ -50,7 +52,15 @@ def time_keys(bench: Bench) -> None:
         )
         path.write_text("t,k,i\n" + "".join(rows))
         for report in reports:
-            command = (*query, *report.split(), "--output", "jsonl", "--threads")
+            command = (
+                "itemsets",
+                str(path),
+                *columns,
+                *report.split(),
+                "--output",
+                "jsonl",
+                "--threads",
+            )
             table.row(keys, f"`{report}`", *(1e3 * bench.time_miner(*command, n) for n in (1, 0)))
 
 

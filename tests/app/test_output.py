@@ -202,7 +202,9 @@ def test_a_full_disk_is_status_1(miner):
 
 def all_but_one(items):
     """Every set of fewer than `items` of these labels is closed."""
-    labels = [f"label-of-length-{number}" if number == 0 else str(number) for number in range(items)]
+    labels = [
+        f"label-of-length-{number}" if number == 0 else str(number) for number in range(items)
+    ]
     return "".join(" ".join(labels[:at] + labels[at + 1 :]) + "\n" for at in range(items))
 
 

@@ -51,7 +51,9 @@ def test_a_billion_idle_report_times_cost_nothing_and_are_on_the_page(miner):
     lines = miner.jsonl(*query, "--min-count", 2, "--html", "page.html", stdin=rows)
     assert [(line["time"], line["count"]) for line in lines] == [("2023-11-14T22:13:23Z", 2)]
     page = (miner.folder / "page.html").read_text()
-    [series] = json.JSONDecoder().raw_decode(page, re.search(r'{"title":', page).start())[0]["series"]
+    [series] = json.JSONDecoder().raw_decode(page, re.search(r'{"title":', page).start())[0][
+        "series"
+    ]
     assert series["made"] == (10**6 - 3) * 1000 + 2
     assert 128 <= len(series["reports"]) <= 257
 

@@ -55,8 +55,7 @@ struct Output::Parts {
       return;
     }
     auto line_writer = std::make_unique<LineWriter>(options, labels, channel, threads);
-    if (!page && !options.examples)
-      streamer.emplace(options.subject, labels, *line_writer, channel, threads);
+    if (!page && !options.examples) streamer.emplace(labels, *line_writer, channel, threads);
     writer = std::move(line_writer);
     if (options.assumed_top != 0) {
       std::fprintf(stderr, "miner: %s\n", assumed_top_note(options.assumed_top).c_str());

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <unordered_map>
 
@@ -62,40 +63,59 @@ const Reading& likeliest_baskets(const TextSource& source, const std::vector<Rea
   return *first;
 }
 
-/// How the labels of some rows are written.
-struct Style {
-  enum Trait : unsigned { blank = 1, digit = 2, capital = 4, small = 8, punctuation = 16 };
+enum Trait : unsigned { kBlank = 1, kDigit = 2, kCapital = 4, kSmall = 8, kMark = 16 };
+constexpr int kTraits = 5;
 
-  static constexpr std::size_t kLongLabel = 16;
-
+unsigned traits_of(std::string_view label) {
   unsigned traits = 0;
-  std::size_t longest = 0;
+  for (const char byte : label) {
+    if (is_letter(byte)) traits |= byte < 'a' ? kCapital : kSmall;
+    if (is_digit(byte)) traits |= kDigit;
+    if (is_blank(byte)) traits |= kBlank;
+    if (byte == ':' || byte == '#') traits |= kMark;
+  }
+  return traits;
+}
 
+/// How the labels of some rows are usually written.
+class Style {
+ public:
   explicit Style(Rows rows) {
+    constexpr std::size_t kLabelsPerOddOne = 30;
+    std::array<std::size_t, kTraits> having{};
+    std::size_t labels = 0;
     for (const SampleRow* row : rows) {
+      labels += row->filled;
       for (const std::string& cell : row->cells) {
-        longest = std::max(longest, cell.size());
-        for (const char byte : cell) traits |= trait_of(byte);
+        long_ = std::max(long_, 2 * cell.size());
+        const unsigned traits = traits_of(cell);
+        for (int trait = 0; trait < kTraits; ++trait) having[trait] += traits >> trait & 1;
       }
+    }
+    for (int trait = 0; trait < kTraits; ++trait) {
+      if (having[trait] * kLabelsPerOddOne > labels) usual_ |= 1U << trait;
     }
   }
 
-  static unsigned trait_of(char byte) {
-    if (is_letter(byte)) return byte < 'a' ? capital : small;
-    if (is_digit(byte)) return digit;
-    if (is_blank(byte)) return blank;
-    return byte == ':' || byte == '#' ? punctuation : 0U;
+  /// In how many ways each label of `row` is written otherwise, at the least.
+  [[nodiscard]] int departures(const SampleRow& row) const {
+    int least = kTraits;
+    for (const std::string& cell : row.cells) {
+      if (cell.empty()) continue;
+      least =
+          std::min(least, std::popcount(traits_of(cell) & ~usual_) + (cell.size() > long_ ? 1 : 0));
+    }
+    return least;
   }
 
-  [[nodiscard]] int departures_from(const Style& usual) const {
-    return std::popcount(traits & ~usual.traits) +
-           (longest > std::max(2 * usual.longest, kLongLabel) ? 1 : 0);
-  }
+ private:
+  unsigned usual_ = 0;
+  std::size_t long_ = 16;
 };
 
 // How many rows at the start look like a title or a header, though no empty row sets them apart.
 // They are strangers, which share no label with another row. So is a basket of rare items, and it
-// takes more: the commoner strangers are, the more the first must differ in how it is written.
+// takes more: the commoner such rows are, the more the first must differ in how it is written.
 std::size_t strange_rows(Rows rows) {
   std::unordered_map<std::string_view, const SampleRow*> only_holder;
   for (const SampleRow* row : rows) {
@@ -114,16 +134,21 @@ std::size_t strange_rows(Rows rows) {
   if (leading == 0 || leading == rows.size()) return 0;
 
   const Rows below = rows.subspan(std::min(leading, kMostTitleRows));
-  const Style usual(below);
-  const std::size_t others = std::count_if(below.begin(), below.end(), is_stranger);
-  const bool rare = below.size() >= kLeastBaskets && others * kRowsPerStranger <= below.size();
-  const bool very_rare = (others + 1) * kRowsPerStranger <= below.size();
-  const int departures = rare ? 1 : below.size() >= kLeastBaskets ? 2 : 3;
+  const Style style(below);
+  const auto is_odd = [&](const SampleRow* row) {
+    return is_stranger(row) && style.departures(*row) > 0;
+  };
+  const auto rows_for = [&](auto is_one) {
+    return kRowsPerStranger * std::count_if(below.begin(), below.end(), is_one);
+  };
+  const int departures = below.size() < kLeastBaskets       ? 3
+                         : rows_for(is_odd) <= below.size() ? 1
+                                                            : 2;
+  const bool strangers_are_rare = rows_for(is_stranger) + kRowsPerStranger <= below.size();
   const auto is_title = [&](const SampleRow* row) {
-    const Style style(Rows(&row, 1));
     const bool as_a_heading =
-        row->filled == 1 && (style.traits & (Style::blank | Style::capital)) != 0;
-    return style.departures_from(usual) >= departures || (very_rare && as_a_heading);
+        row->filled == 1 && (traits_of(row->cells[row->extent - 1]) & (kBlank | kCapital)) != 0;
+    return style.departures(*row) >= departures || (strangers_are_rare && as_a_heading);
   };
   return std::find_if_not(rows.begin(), below.begin(), is_title) - rows.begin();
 }

@@ -13,6 +13,8 @@
 namespace miner::app {
 namespace {
 
+constexpr std::size_t kMemoryBytes = std::size_t{8} << 20;
+
 // A piece's lines stay in cache, and take far longer than handing it to a thread (writers suite).
 constexpr std::size_t kPieceBytes = std::size_t{32} << 10;
 

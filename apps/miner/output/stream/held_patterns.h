@@ -31,8 +31,6 @@ class Unpacked {
 /// A queue of packs. All are added before any is taken.
 class HeldPatterns {
  public:
-  static constexpr std::size_t kMemoryBytes = std::size_t{8} << 20;
-
   explicit HeldPatterns(std::uint64_t most_bytes) : most_bytes_(most_bytes) {}
   HeldPatterns(const HeldPatterns&) = delete;
   HeldPatterns& operator=(const HeldPatterns&) = delete;

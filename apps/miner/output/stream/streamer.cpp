@@ -10,6 +10,9 @@ namespace {
 // An exploding query writes no more than this to the disk before it fails.
 constexpr std::uint64_t kMostHeldBytes = std::uint64_t{1} << 30;
 
+// Half a second of a search that may never end.
+constexpr std::uint64_t kMostHeldOfEndless = std::uint64_t{128} << 20;
+
 // A report of fewer pieces does not pay for waking the threads (the writers suite).
 constexpr std::size_t kFewPieces = 8;
 
@@ -22,9 +25,7 @@ bool may_never_end(const Query& query) {
 
 void Streamer::report(const Stamp& stamp, const Window& window, const Query& query) {
   const std::string heading = lines_.begin(stamp, window.position(), window.size());
-  // These are found a second time sooner than they go through a file (the writers suite).
-  const bool cheap = query.top == 0 && (query.kind == Kind::all || subject_ == Subject::repeats);
-  if (HeldPatterns held(cheap ? HeldPatterns::kMemoryBytes : kMostHeldBytes);
+  if (HeldPatterns held(may_never_end(query) ? kMostHeldOfEndless : kMostHeldBytes);
       hold(window, query, held)) {
     out_.append(heading);
     return print(held);

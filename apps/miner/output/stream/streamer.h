@@ -11,7 +11,6 @@
 
 #include "labels/labels.h"
 #include "output/buffer.h"
-#include "output/options.h"
 #include "output/stamp.h"
 #include "output/stream/held_patterns.h"
 #include "output/writers/line_writer.h"
@@ -21,8 +20,8 @@ namespace miner::app {
 
 class Streamer {
  public:
-  Streamer(Subject subject, const Labels& labels, LineWriter& lines, Buffer& out, Threads& threads)
-      : subject_(subject), labels_(labels), lines_(lines), out_(out), threads_(threads) {}
+  Streamer(const Labels& labels, LineWriter& lines, Buffer& out, Threads& threads)
+      : labels_(labels), lines_(lines), out_(out), threads_(threads) {}
 
   void report(const Stamp& stamp, const Window& window, const Query& query);
 
@@ -37,7 +36,6 @@ class Streamer {
   bool hold(const Window& window, const Query& query, HeldPatterns& held) const;
   void print(HeldPatterns& held);
 
-  Subject subject_;
   const Labels& labels_;
   LineWriter& lines_;
   Buffer& out_;

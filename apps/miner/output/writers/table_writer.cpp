@@ -39,7 +39,7 @@ std::size_t count_width(Count count) { return std::max<std::size_t>(5, grouped(c
 // As "{:.2f}", which is left only what lies too near a tie for a product to tell.
 std::string two_places(double value) {
   const double hundredths = 100 * value;
-  const auto whole = static_cast<std::uint64_t>(hundredths + 0.5);
+  const auto whole = std::llround(hundredths);
   if (value > 1e6 || std::abs(hundredths - static_cast<double>(whole)) > 0.499)
     return fmt::format("{:.2f}", value);
   char text[16];
