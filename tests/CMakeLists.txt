@@ -24,6 +24,8 @@ miner_add_tests(standing)
 target_sources(standing_test PRIVATE support/heap.cpp)
 miner_add_tests(rules)
 miner_add_tests(checkpoint)
+target_compile_definitions(checkpoint_test PRIVATE
+  MINER_CHECKPOINTS="${CMAKE_CURRENT_SOURCE_DIR}/checkpoint")
 miner_add_tests(c_api)
 miner_add_tests(threads)
 

@@ -17,8 +17,7 @@ using Items = std::vector<Item>;
 
 // These two files follow docs/checkpoints.md. They must load in every later version.
 Bytes version1(const std::string& content) {
-  const auto path =
-      std::filesystem::path(__FILE__).parent_path() / ("version1_" + content + ".bin");
+  const std::string path = MINER_CHECKPOINTS "/version1_" + content + ".bin";
   Bytes bytes(std::filesystem::file_size(path));
   std::ifstream(path, std::ios::binary)
       .read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes));

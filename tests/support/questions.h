@@ -88,6 +88,14 @@ std::vector<Question> questions(const W& window) {
   add("count", false, [&](const Query& query) { return window.count(query).patterns; });
   add("stream", true,
       [&](const Query& query) { return window.stream(query, [](Pattern) {}).patterns; });
+  add("encoded stream", true, [&](const Query& query) {
+    const auto encode = [](auto patterns, std::string& bytes) {
+      bytes.append(patterns.size(), '.');
+    };
+    std::size_t written = 0;
+    window.stream(query, encode, [&](std::string_view bytes) { written += bytes.size(); });
+    return written;
+  });
   if constexpr (std::is_same_v<W, ItemsetWindow>) {
     add("rules", true, [&](const Query& query) { return window.rules({query, 0}).size(); });
     add("count_rules", false, [&](const Query& query) {

@@ -122,6 +122,15 @@ TYPED_TEST(Threads, ASearchGivesTheSameAnswerOnAnyNumberOfThreads) {
       streamed.emplace_back(Items(pattern.items.begin(), pattern.items.end()), pattern.count);
     });
     EXPECT_EQ(streamed, serial);
+
+    std::string counts;
+    for (const auto& [items, count] : serial) counts += std::to_string(count);
+    std::string written;
+    const auto encode = [](std::span<const Pattern> patterns, std::string& bytes) {
+      for (const Pattern& pattern : patterns) bytes += std::to_string(pattern.count);
+    };
+    window.stream(query, encode, [&](std::string_view bytes) { written += bytes; });
+    EXPECT_EQ(written, counts);
   }
 }
 
