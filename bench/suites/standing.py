@@ -111,7 +111,14 @@ def itemsets(bench: Bench, title: str, streams: list[Stream], kinds: list[str]) 
 def other_queries(bench: Bench, streams: list[Stream]) -> None:
     table = Table(
         "Other queries for closed patterns on every slide: µs a slide",
-        *("stream, window, count", "as is", "`--top 20`", "`--top 200`", "`--top 5000`", "`--max-length 2`"),
+        *(
+            "stream, window, count",
+            "as is",
+            "`--top 20`",
+            "`--top 200`",
+            "`--top 5000`",
+            "`--max-length 2`",
+        ),
     )
     for stream in streams:
         blind = Stream(stream.command, stream.path, stream.window, 0).replay("closed")
@@ -169,13 +176,17 @@ def cycle(bench: Bench, length: int, interrupted_every: int) -> Path:
 
 def hard_itemsets(bench: Bench) -> None:
     shape: list[Argument] = ["--length", 8, "--pattern-length", 3, "--items", 100_000]
-    many = bench.generated("T8I3N100K.dat", "baskets", *shape, "--patterns", 30_000, "--count", 150_000)
+    many = bench.generated(
+        "T8I3N100K.dat", "baskets", *shape, "--patterns", 30_000, "--count", 150_000
+    )
     streams = [Stream("itemsets", many, 100_000, 5)]
     streams += real(bench, "itemsets", ("fimi/retail.dat", 50_000, 5))
     corners(bench, "Itemsets of many items", [(each, "closed") for each in streams])
     closed = real(bench, "itemsets", ("fimi/retail.dat", 5000, 2), ("fimi/mushroom.dat", 1000, 5))
     cases = [(each, "closed") for each in closed]
-    cases += [(each, "maximal") for each in real(bench, "itemsets", ("fimi/kosarak70k.dat", 20_000, 20))]
+    cases += [
+        (each, "maximal") for each in real(bench, "itemsets", ("fimi/kosarak70k.dat", 20_000, 20))
+    ]
     if cases:
         corners(bench, "Itemsets at low thresholds", cases)
 
@@ -184,7 +195,9 @@ def retry_loops(bench: Bench) -> None:
     streams = [Stream("repeats", cycle(bench, 300_000, 50_021), 100_000, 10)]
     log = "events/hadoop.txt"
     streams += real(bench, "repeats", (log, 3000, 30), (log, 100_000, 1000))
-    corners(bench, "Retry loops", [(each, kind) for each in streams for kind in ("closed", "maximal")])
+    corners(
+        bench, "Retry loops", [(each, kind) for each in streams for kind in ("closed", "maximal")]
+    )
 
 
 def run(bench: Bench) -> None:
