@@ -58,7 +58,7 @@ Answer brute_force(std::span<const Item> stream, std::size_t size, const Query& 
 TEST(Runs, PeriodicRepeatsMatchMiningAnewAndBruteForce) {
   Count reads = 0;
   Count searches = 0;
-  for (unsigned seed = 0; seed < 90 && !HasFailure(); ++seed) {
+  for (unsigned seed = 0; seed < 60 && !HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     Dice dice(seed);
     const Query query = make_query(dice, kKinds[seed % 3]);

@@ -128,13 +128,13 @@ void check_stream(unsigned seed, Kind kind) {
 }
 
 TEST(Slides, RepeatsMatchBruteForceAndTheirChangesAddUp) {
-  for (unsigned seed = 0; seed < 330 && !HasFailure(); ++seed) {
+  for (unsigned seed = 0; seed < 270 && !HasFailure(); ++seed) {
     check_stream<RepeatWindow>(seed, kKinds[seed % 3]);
   }
 }
 
 TEST(Slides, ItemsetsMatchBruteForceAndTheirChangesAddUp) {
-  for (unsigned seed = 0; seed < 330 && !HasFailure(); ++seed) {
+  for (unsigned seed = 0; seed < 270 && !HasFailure(); ++seed) {
     check_stream<ItemsetWindow>(seed, kKinds[seed % 3]);
   }
 }

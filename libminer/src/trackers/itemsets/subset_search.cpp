@@ -57,7 +57,10 @@ void SubsetSearch::run(std::span<const TrackedRecords::Occurrence> record, std::
 
 void SubsetSearch::list_shared() {
   const TrackedRecords::Circle circle = records_.circle();
-  for (const std::uint32_t bit : sharing_) ranges_[bit] = {};
+  for (const std::uint32_t bit : sharing_) {
+    meter_.spend(1);
+    ranges_[bit] = {};
+  }
   const auto for_each_occurrence = [&](auto visit) {
     for (std::uint32_t item = 0; item < rare_; ++item) {
       const auto holders = records_.holders(items_[item]);
@@ -68,7 +71,9 @@ void SubsetSearch::list_shared() {
   std::size_t total = 0;
   for (std::uint32_t item = 0; item < rare_; ++item) total += records_[items_[item]].count;
   if (total > ~std::uint32_t{0}) throw Overrun();
+  shared_.clear();
   shared_.resize(total);
+  sharing_.clear();
   sharing_.resize(total + 1);
   std::uint32_t* sharing = sharing_.data();
   for_each_occurrence([&](std::uint32_t /*item*/, std::size_t bit) {
@@ -77,7 +82,10 @@ void SubsetSearch::list_shared() {
   });
   sharing_.resize(sharing - sharing_.data());
   std::uint32_t end = 0;
-  for (const std::uint32_t bit : sharing_) ranges_[bit].begin = end += ranges_[bit].size;
+  for (const std::uint32_t bit : sharing_) {
+    meter_.spend(1);
+    ranges_[bit].begin = end += ranges_[bit].size;
+  }
   for_each_occurrence(
       [&](std::uint32_t item, std::size_t bit) { shared_[--ranges_[bit].begin] = item; });
 }
