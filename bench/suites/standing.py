@@ -116,14 +116,14 @@ def other_queries(bench: Bench, streams: list[Stream]) -> None:
             "as is",
             "`--top 20`",
             "`--top 200`",
-            "`--top 5000`",
+            "`--top 500`",
             "`--max-length 2`",
         ),
     )
     for stream in streams:
         blind = Stream(stream.command, stream.path, stream.window, 0).replay("closed")
         given = stream.replay("closed")
-        tops = ([*blind, "--top", top] for top in (20, 200, 5000))
+        tops = ([*blind, "--top", top] for top in (20, 200, 500))
         runs = (given, *tops, [*given, "--max-length", 2])
         slides = stream.slides()
         table.row(stream, *(timed(bench, arguments) / slides * 1e6 for arguments in runs))
