@@ -18,6 +18,7 @@
 #include "output/console/channel.h"
 #include "output/console/closed.h"
 #include "process/interrupt.h"
+#include "process/note.h"
 #include "run/run.h"
 #include "text/scan.h"
 #include "text/spell.h"
@@ -90,7 +91,7 @@ ExitStatus status_of(ErrorCode code) {
 }
 
 ExitStatus fail(const Failure& failure) {
-  std::fprintf(stderr, "miner: %s\n", visible(failure.what()).c_str());
+  print_note(failure.what());
   if (failure.details() != nullptr) std::fprintf(stderr, "%s\n", failure.details());
   return failure.status();
 }

@@ -216,3 +216,27 @@ def test_a_live_pipe_reports_as_sessions_end_and_ctrl_c_ends_the_wait(miner):
         assert json.loads(process.stdout.readline())["items"] == ["a"]
         process.send_signal(signal.SIGINT)
         assert process.wait(timeout=20) == -signal.SIGINT
+
+
+def test_a_label_of_a_filter_that_is_not_in_the_window_gets_a_note(miner):
+    done = miner.run("itemsets", "-", "--with", "Tea", "--without", "jam", stdin="tea jam\n")
+    assert "--with" in done.stderr and "Tea" in done.stderr and "jam" not in done.stderr
+
+
+def test_a_limit_names_the_key_and_position_of_its_report(miner):
+    rows = "k,g,i\ncalm,1,a\n" + "".join(f"wild,2,{item}\n" for item in range(9))
+    options = ("--item", "i", "--group", "g", "--key", "k", "--every", 1, "--window", 1)
+    query = ("itemsets", "-", *options, "--min-count", 1, "--max-patterns", 9)
+    message = miner.error(3, *query, stdin=rows)
+    assert "wild" in message and "position 1" in message and "--max-patterns" in message
+
+
+def test_a_closed_pipe_does_not_cost_the_page(miner):
+    path = miner.file("wide.txt", " ".join(f"item{index}" for index in range(14)))
+    query = ("itemsets", path, "--min-count", 1, "--html")
+    miner.run(*query, "whole.html")
+    command = miner.command(*query, "cut.html")
+    with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=miner.folder) as process:
+        process.stdout.close()
+    assert process.returncode == 0
+    assert (miner.folder / "cut.html").read_text() == (miner.folder / "whole.html").read_text()

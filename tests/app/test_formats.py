@@ -338,3 +338,46 @@ def test_joined_files_lose_each_byte_order_mark(miner, options):
     command, *options = options.split()
     clean = found(miner, command, "a b\n" * 70_000, *options)
     assert found(miner, command, "\ufeffa b\n" * 70_000, *options) == clean
+
+
+@pytest.mark.parametrize(("header", "prefix"), [(",0,1,2", ""), ("id,item1,item2,item3", "T")])
+def test_a_column_of_ids_before_baskets_is_asked_about(miner, header, prefix):
+    baskets = [("milk,tea,jam", "tea,,", "milk,bread,")[index % 3] for index in range(300)]
+    rows = [f"{prefix}{index},{basket}" for index, basket in enumerate(baskets)]
+    query = ("itemsets", "-", "--format", "baskets", "--min-count", 1)
+    text = "\n".join([header, *rows])
+    assert "--skip-columns 1" in miner.error(1, *query, stdin=text)
+    assert "--skip-lines 1" in miner.error(1, *query, "--skip-columns", 1, stdin=text)
+    clean = miner.jsonl(*query, stdin="\n".join(baskets))
+    assert miner.jsonl(*query, "--skip-columns", 1, "--skip-lines", 1, stdin=text) == clean
+    kept = miner.jsonl(*query, "--skip-columns", 0, "--max-length", 1, stdin="\n".join(rows))
+    assert len(kept) == 304
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.csv", "milk\nsalt; coarse\nmilk\ntea\n"), ("a.tsv", "Smith, John\nDoe, Ann\n")],
+)
+def test_punctuation_in_labels_does_not_overrule_a_files_name(miner, name, text):
+    path = miner.file(name, text)
+    assert "--separator" in miner.error(1, "itemsets", path, "--format", "baskets")
+
+
+def test_the_one_column_of_a_tsv_file_may_hold_commas(miner):
+    path = miner.file("a.tsv", "name\nSmith, John\nDoe, Ann\nSmith, John\n")
+    found = miner.jsonl("itemsets", path, "--item", "name", "--min-count", 2)
+    assert [each["items"] for each in found] == [["Smith, John"]]
+
+
+@pytest.mark.parametrize(
+    ("command", "text", "advice"),
+    [
+        ("itemsets", "whole milk,tea\ntea,jam\n", "--format baskets"),
+        ("itemsets", '{"item":"tea"}\n', "--item FIELD"),
+        ("repeats", ">one\nACGT\n", "--format fasta"),
+    ],
+)
+def test_text_that_hardly_is_words_gets_a_note(miner, command, text, advice):
+    assert advice in miner.run(command, "-", stdin=text).stderr
+    assert miner.run(command, "-", "--format", "words", stdin=text).stderr == ""
+    assert miner.run(command, "-", stdin="well, tea\nyes, jam\n").stderr == ""

@@ -65,7 +65,8 @@ def test_fractions_of_a_second_are_exact(miner):
 @pytest.mark.parametrize(
     "text",
     ["soon", "09:30", "2024-02-30", "20241301", "2024-03-01 25:00", "2024-03-01 9", "1.7E+09"]
-    + ["2024-03-01 09:00 EST", "2024-03-01 13:00 PM", "31/31/2024", "9" * 25, "Mar 2024"],
+    + ["2024-03-01 09:00 EST", "2024-03-01 13:00 PM", "31/31/2024", "9" * 25, "Mar 2024"]
+    + ["20240321140500123"],
 )
 def test_what_is_no_time_is_refused_with_its_line(miner, text):
     message = miner.error(1, "itemsets", "-", *QUERY, stdin=as_rows(text))

@@ -256,6 +256,8 @@ def test_wrong_times_are_refused_whole(span, times, error, message):
         (LONG, {"group": "basket"}, libminer.OptionError, "need `item`"),
         (CELLS, {"columns": ["a"]}, libminer.InputError, "1 `columns`"),
         (pa.array([1]), {}, libminer.InputError, "lists"),
+        ([[True, False], [True, True]], {}, TypeError, "one-hot"),
+        ([{"a": 1, "b": 0}], {}, TypeError, "one-hot"),
         ([range(1_000_001)], {}, libminer.InputTooLarge, "1000000"),
     ],
 )

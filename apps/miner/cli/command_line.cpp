@@ -75,7 +75,10 @@ Command parse_info(int argc, const char* const* argv) {
                 {{"table", OutputFormat::table}, {"jsonl", OutputFormat::jsonl}}, "The format");
   declare_engine(parser, info.threads, info.simd);
   if (auto help = parser.parse(argc, argv)) return PrintText{*help};
-  validate(Query{.min_count = 1, .simd = info.simd});
+  Query any_query;
+  any_query.min_count = 1;
+  any_query.simd = info.simd;
+  validate(any_query);
   return info;
 }
 

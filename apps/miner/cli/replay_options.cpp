@@ -99,6 +99,9 @@ void declare_input(Parser& parser, InputOptions& input, bool music) {
                 [&](const auto& text) { input.separator = parse_separator("--separator", text); });
   parser.option("--skip-lines", "N", "Leave out the first lines, such as a title above baskets",
                 [&](const auto& text) { input.skip_lines = parse_count("--skip-lines", text); });
+  parser.option(
+      "--skip-columns", "N", "Leave out the first cells of each basket, such as its id",
+      [&](const auto& text) { input.skip_columns = parse_count("--skip-columns", text); });
   declare_encoding(parser, input.encoding);
 }
 

@@ -62,7 +62,10 @@ Format implied_format(const InputOptions& input) {
 }
 
 void settle_input(InputOptions& input, const Given& given) {
-  if (!given("--format")) input.format = implied_format(input);
+  input.format_given = given("--format");
+  if (!input.format_given) input.format = implied_format(input);
+  require(!input.skip_columns || input.format == Format::baskets,
+          "--skip-columns goes with --format baskets");
   if (input.format == Format::long_form) {
     require(!input.item.empty(), "--format long needs --item COL, the column of items");
   } else {
@@ -149,6 +152,7 @@ void settle(ReplayOptions& options, const Given& given) {
 
   OutputOptions& output = options.output;
   output.periodic = given("--every");
+  output.outlives_reader = !output.html.empty() && options.checkpoint.empty();
   output.timed = given("--time");
   output.keyed = given("--key");
   output.title = options.input.path == "-" ? "standard input" : options.input.path;

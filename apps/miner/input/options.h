@@ -47,9 +47,11 @@ struct InputOptions {
   std::string path{};
   Content content = Content::records;
   Format format = Format::words;
+  bool format_given = false;
   std::string encoding{};  ///< Empty is UTF-8.
   char separator = 0;      ///< 0 is told from the text.
   std::optional<Count> skip_lines{};
+  std::optional<Count> skip_columns{};  ///< Of baskets.
 
   // Column names; empty where not given.
   std::string item{};

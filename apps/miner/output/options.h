@@ -24,11 +24,12 @@ struct OutputOptions {
   double pace = 5;                            ///< --pace: live reports a second; 0 is no wait.
 
   Subject subject = Subject::itemsets;
-  bool periodic = false;  ///< --every was given.
-  bool timed = false;     ///< Reports carry a time.
-  bool keyed = false;     ///< Reports carry a key.
-  Count assumed_top = 0;  ///< Set where no threshold was given, and the output then says so.
-  std::string title{};    ///< Heads the page and the live view: the input's name.
+  bool periodic = false;         ///< --every was given.
+  bool timed = false;            ///< Reports carry a time.
+  bool keyed = false;            ///< Reports carry a key.
+  bool outlives_reader = false;  ///< A closed pipe does not end the run, which has a page to make.
+  Count assumed_top = 0;         ///< Set where no threshold was given, and the output then says so.
+  std::string title{};           ///< Heads the page and the live view: the input's name.
 
   /// The query's order, for ties when patterns are ranked.
   ItemOrder order{};

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <cstdio>
 #include <optional>
 #include <utility>
 
@@ -14,6 +13,7 @@
 #include "output/stream/streamer.h"
 #include "output/writers/line_writer.h"
 #include "output/writers/table_writer.h"
+#include "process/note.h"
 
 namespace miner::app {
 namespace {
@@ -48,7 +48,7 @@ struct Output::Parts {
         progress(options.subject == Subject::itemsets || options.subject == Subject::rules
                      ? "records"
                      : "symbols"),
-        channel(options.live ? nullptr : &progress) {
+        channel(options.live ? nullptr : &progress, options.outlives_reader) {
     if (!options.html.empty()) page.emplace(options, labels);
     if (options.format == OutputFormat::table) {
       writer = std::make_unique<TableWriter>(options, labels, channel);
@@ -57,9 +57,7 @@ struct Output::Parts {
     auto line_writer = std::make_unique<LineWriter>(options, labels, channel, threads);
     if (!page && !options.examples) streamer.emplace(labels, *line_writer, channel, threads);
     writer = std::move(line_writer);
-    if (options.assumed_top != 0) {
-      std::fprintf(stderr, "miner: %s\n", assumed_top_note(options.assumed_top).c_str());
-    }
+    if (options.assumed_top != 0) print_note(assumed_top_note(options.assumed_top));
   }
 
   const OutputOptions options;

@@ -1,8 +1,14 @@
 #include "replay/reporter.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <string>
 #include <utility>
 
 #include "process/interrupt.h"
+#include "process/note.h"
+#include "text/scan.h"
 
 namespace miner::app {
 namespace {
@@ -41,8 +47,9 @@ OutputOptions Reporter::make_output_options() {
   return output;
 }
 
-void Reporter::report(Lane& lane, std::optional<Time> time) {
+void Reporter::report(Lane& lane, std::optional<Time> time, bool keep) try {
   if (options_.checkpoint.empty()) stop_if_interrupted();
+  if (keep && !lane.answer) lane.answer = std::make_unique<Answer>(question_.ask(lane));
   const Stamp stamp = stamp_of(lane, time);
   if (lane.answer) {
     write(lane, stamp, *lane.answer);
@@ -60,6 +67,34 @@ void Reporter::report(Lane& lane, std::optional<Time> time) {
   lane.reported_size = lane.window().size();
   lane.reported_time = time.value_or(0);
   lane.reported_empty = false;
+} catch (const Error& error) {
+  throw_for(lane, error);
+}
+
+// Says which of a run's many reports failed.
+void Reporter::throw_for(const Lane& lane, const Error& error) const {
+  std::string place;
+  if (options_.output.keyed) place = "for key " + excerpt(labels_.text(lane.key)) + ", ";
+  if (options_.output.periodic) place += fmt::format("at position {}, ", lane.position);
+  std::ranges::replace(place, '`', '\'');  // Those mark the names of options.
+  throw Error(error.code(), place + error.what());
+}
+
+void Reporter::note_absent_labels(Lanes& lanes) const {
+  const Query& query = question_.query();
+  if (query.with.empty() && query.without.empty()) return;
+  const std::vector<Lane*> all = lanes.in_order();
+  for (const auto& [option, items] :
+       {std::pair("--with", &query.with), std::pair("--without", &query.without)}) {
+    for (const Item item : *items) {
+      const auto holds = [item](Lane* lane) { return lane->window().count_of({&item, 1}) != 0; };
+      if (std::ranges::none_of(all, holds)) {
+        print_note(
+            fmt::format("{} {} is not in the window. Labels match exactly, one to an option.",
+                        option, excerpt(labels_.text(item))));
+      }
+    }
+  }
 }
 
 void Reporter::report_each(std::span<Lane* const> lanes, std::optional<Time> time, bool keep) {
@@ -68,8 +103,7 @@ void Reporter::report_each(std::span<Lane* const> lanes, std::optional<Time> tim
     if (lane->answer && !lane->is_as_reported()) lane->answer.reset();
   }
   look_ahead_.for_each(lanes, question_, [&](Lane& lane) {
-    if (keep && !lane.answer) lane.answer = std::make_unique<Answer>(question_.ask(lane));
-    report(lane, time);
+    report(lane, time, keep);
     if (!keep || lane.mute ||
         (lanes.size() > 1 && lane.answer->rows() + kRowsPerAnswer > kKeptRows / lanes.size())) {
       lane.answer.reset();

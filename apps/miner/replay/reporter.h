@@ -1,5 +1,7 @@
 #pragma once
 
+#include <miner/error.h>
+
 #include <optional>
 #include <span>
 
@@ -9,6 +11,7 @@
 #include "music/examples.h"
 #include "output/output.h"
 #include "replay/lane.h"
+#include "replay/lanes.h"
 #include "replay/look_ahead.h"
 #include "replay/options.h"
 #include "replay/question.h"
@@ -22,7 +25,7 @@ class Reporter {
   Reporter(const ReplayOptions& options, Labels& labels, const Catalog* catalog);
 
   /// For a lane that has no `answer`, or a current one.
-  void report(Lane& lane, std::optional<Time> time);
+  void report(Lane& lane, std::optional<Time> time) { report(lane, time, false); }
 
   /// The same for each of `lanes`, in their order. With `keep`, answers are kept where there is
   /// room, for as long as their windows do not change.
@@ -31,6 +34,9 @@ class Reporter {
   /// Accounts for the report times up to `time` at which `lane` has rested.
   void end_rest(Lane& lane, Time time);
 
+  /// Points out each label of --with and --without that no window holds, which is often a typo.
+  void note_absent_labels(Lanes& lanes) const;
+
   void mark(Marks& marks) const { question_.mark(marks); }
 
   [[nodiscard]] Output& output() { return output_; }
@@ -38,6 +44,8 @@ class Reporter {
 
  private:
   [[nodiscard]] bool is_cancelled() const;
+  void report(Lane& lane, std::optional<Time> time, bool keep);
+  [[noreturn]] void throw_for(const Lane& lane, const Error& error) const;
   OutputOptions make_output_options();
   [[nodiscard]] Stamp stamp_of(const Lane& lane, std::optional<Time> time) const;
   void write_changes(Lane& lane, const Stamp& stamp, const Changes& changes);

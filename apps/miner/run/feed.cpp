@@ -3,11 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdio>
 
 #include "checkpoint/state_file.h"
 #include "process/interrupt.h"
-#include "text/spell.h"
+#include "process/note.h"
 
 namespace miner::app {
 namespace {
@@ -22,15 +21,14 @@ Feed::Feed(RunState& state) : state_(state) {
     resumed_ = bookmark_;
     source_.expect(resumed_.read);
   } else if (!bookmark_.ended) {
-    std::fprintf(stderr, "miner: %s\n",
-                 visible(fmt::format("{} was saved after {} {} of an input that had more. {} is "
-                                     "taken as what follows those; see also --same-input.",
-                                     options_.resume, bookmark_.taken,
-                                     has_columns(input_.format)           ? "rows"
-                                     : input_.content == Content::records ? "records"
-                                                                          : "symbols",
-                                     source_.name()))
-                     .c_str());
+    print_note(
+        fmt::format("{} was saved after {} {} of an input that had more. {} is "
+                    "taken as what follows those; see also --same-input.",
+                    options_.resume, bookmark_.taken,
+                    has_columns(input_.format)           ? "rows"
+                    : input_.content == Content::records ? "records"
+                                                         : "symbols",
+                    source_.name()));
   }
   saved_ = resumed_.taken;
   bookmark_ = {.ended = false};

@@ -5,6 +5,8 @@
 #include <filesystem>
 
 #include "checkpoint/state_file.h"
+#include "failure.h"
+#include "output/console/closed.h"
 #include "process/heap.h"
 #include "process/interrupt.h"
 #include "run/feed.h"
@@ -23,13 +25,14 @@ bool is_large(const std::string& path) {
 
 }  // namespace
 
-std::unique_ptr<RunState> run(const ReplayOptions& options) {
+std::unique_ptr<RunState> run(const ReplayOptions& options) try {
   if (!options.checkpoint.empty()) check_state_path(options.checkpoint);
   if (is_large(options.input.path) || !options.resume.empty()) use_huge_pages();
   auto state = std::make_unique<RunState>(options);
   Feed feed(*state);
   try {
     has_columns(options.input.format) ? feed_rows(feed) : feed_batches(feed);
+    if (!options.output.periodic) state->reporter->note_absent_labels(state->replay->lanes());
   } catch (const Error& error) {
     if (error.code() != ErrorCode::cancelled) throw;
   } catch (const Interrupted&) {
@@ -37,6 +40,12 @@ std::unique_ptr<RunState> run(const ReplayOptions& options) {
   }
   state->reporter->output().finish();
   return state;
+} catch (const OutputClosed&) {
+  if (options.output.html.empty()) throw;
+  throw Failure(
+      ExitStatus::bad_input,
+      "standard output was closed, which ends a run with --checkpoint, so the --html page "
+      "was not written");
 }
 
 }  // namespace miner::app

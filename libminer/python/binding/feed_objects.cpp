@@ -38,9 +38,28 @@ std::span<PyObject*> elements_of(PyObject* list_or_tuple) {
           static_cast<std::size_t>(PySequence_Fast_GET_SIZE(list_or_tuple))};
 }
 
+// A one-hot row would otherwise be a record of the labels 0 and 1, or of all its keys.
+void refuse_one_hot(PyObject* row) {
+  bool one_hot = false;
+  if (is_list_or_tuple(row)) {
+    const std::span<PyObject*> cells = elements_of(row);
+    one_hot = std::ranges::all_of(cells, [](PyObject* cell) { return PyBool_Check(cell); }) &&
+              (cells.size() > 2 || (cells.size() == 2 && cells[0] == cells[1]));
+  } else if (PyDict_Check(row)) {
+    for (const nb::handle value : nb::borrow<nb::dict>(row).values())
+      one_hot |= !value.is_none() && !nb::bool_(value);
+  }
+  if (one_hot) {
+    throw nb::type_error(
+        "a record is a collection of its items, and this one looks like a one-hot row; pass such "
+        "rows as a pandas frame or a NumPy matrix");
+  }
+}
+
 // The labels of a row, in the form that is quickest to walk.
 nb::object labels_in(PyObject* row) {
   nb::object labels = nb::borrow(row);
+  refuse_one_hot(row);
   if (is_list_or_tuple(row)) return labels;
   if (PyUnicode_Check(row) || PyBytes_Check(row)) {
     throw nb::type_error(

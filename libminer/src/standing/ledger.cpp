@@ -168,8 +168,9 @@ void Ledger::report_answer(std::span<const Pattern> answer) {
     left_.reserve(leaving);
     for (auto bucket = table_.begin(); left_.size() < leaving; ++bucket) {
       pace_.step();
-      if ((bucket->items != nullptr) & (bucket->round != round_))
-        left_.push_back(bucket->pattern());
+      const bool used = bucket->items != nullptr;
+      const bool stale = bucket->round != round_;
+      if (used & stale) left_.push_back(bucket->pattern());
     }
   });
 }

@@ -10,6 +10,7 @@
 #include "input/csv/baskets.h"
 #include "input/csv/reader.h"
 #include "input/limits.h"
+#include "process/note.h"
 #include "text/scan.h"
 
 namespace miner::app {
@@ -185,11 +186,13 @@ void read_spmf(TextSource& source, Content content, SpmfNames& names, Labels& la
 
 void read_baskets(TextSource& source, const InputOptions& options, Labels& labels,
                   const BatchSink& sink) {
-  CsvReader reader(source, find_basket_separator(source, options.separator, !options.skip_lines));
+  CsvReader reader(source, find_basket_separator(source, options));
+  const std::size_t skipped = options.skip_columns.value_or(0);
   BatchBuilder batch;
   do {
     while (reader.next_at_hand()) {
-      for (const std::string_view cell : reader.cells()) {
+      for (const std::string_view cell :
+           reader.cells().subspan(std::min(skipped, reader.cells().size()))) {
         if (const std::string_view label = trim(cell); !label.empty()) {
           batch.add(labels.intern(label));
         }
@@ -198,6 +201,33 @@ void read_baskets(TextSource& source, const InputOptions& options, Labels& label
     }
     batch.flush(sink);
   } while (reader.fill());
+}
+
+// Any text can be read as words, so a likelier format is only pointed out.
+void suggest_format(TextSource& source, Content content) {
+  constexpr std::size_t kBytesLookedAt = 4096;
+  while (source.text().empty() && source.fill()) {
+  }
+  const std::string_view start = trim(source.text().substr(0, kBytesLookedAt));
+  std::size_t lines = 0;
+  std::size_t with_cells = 0;
+  for (std::string_view text = start; !text.empty(); ++lines) {
+    const std::string_view line = take_until(text, '\n');
+    with_cells += std::ranges::adjacent_find(line, [](char byte, char next) {
+                    return (byte == ',' || byte == ';') && !is_blank(next);
+                  }) != line.end();
+  }
+  const char* advice = nullptr;
+  if (2 * with_cells > lines) {
+    advice = content == Content::records ? "CSV, give --format baskets or --item COL"
+                                         : "CSV, give --item COL";
+  }
+  if (start.starts_with('{')) advice = "JSON Lines, give --item FIELD";
+  if (start.starts_with('>') && content == Content::symbols) advice = "FASTA, give --format fasta";
+  if (advice != nullptr) {
+    print_note(
+        fmt::format("{} is read as words between blanks. If it is {}.", source.name(), advice));
+  }
 }
 
 }  // namespace
@@ -219,6 +249,7 @@ void read_batches(TextSource& source, const InputOptions& options, SpmfNames& na
     case Format::baskets:
       return read_baskets(source, options, labels, sink);
     default:
+      if (!options.format_given) suggest_format(source, options.content);
       return read_words(source,
                         options.content == Content::records ? LineEnd::ends_record : LineEnd::blank,
                         labels, sink);

@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <unordered_map>
+#include <utility>
 
 #include "input/csv/sample.h"
 #include "text/scan.h"
@@ -36,7 +37,7 @@ const Reading& likeliest_baskets(const TextSource& source, const std::vector<Rea
     return std::count_if(reading->rows.begin(), reading->rows.end(),
                          [](const SampleRow& row) { return row.cells.size() > 1; });
   };
-  const char usual = source.name().find(".tsv") != std::string::npos ? '\t' : ',';
+  const char usual = usual_separator(source);
   std::vector<const Reading*> ranked;
   ranked.reserve(readings.size());
   for (const Reading& reading : readings) ranked.push_back(&reading);
@@ -46,16 +47,23 @@ const Reading& likeliest_baskets(const TextSource& source, const std::vector<Rea
   const Reading* first = ranked[0];
   const Reading* second = ranked[1];
   if (split_rows(first) == 0) return readings[kSeparators.find(usual)];
-  if (split_rows(second) == 0 || first->separator == '\t') return *first;
-  if (first->quoted_cells != second->quoted_cells && second->separator != '\t') {
-    return first->quoted_cells > second->quoted_cells ? *first : *second;
-  }
+  if (first->separator == '\t') return *first;
   // A comma with a blank after it is as likely to be part of a label.
   const bool as_in_prose =
       std::all_of(first->rows.begin(), first->rows.end(), [&](const auto& row) {
         return row.cells.size() == 1 ||
                row.text.find(std::string{first->separator, ' '}) != std::string::npos;
       });
+  if (split_rows(second) == 0) {
+    const bool seldom = 2 * split_rows(first) <= std::ssize(first->rows);
+    if (first->separator != usual && as_in_prose && (usual == '\t' || seldom)) {
+      throw unsure_separator(source, first->separator, usual);
+    }
+    return *first;
+  }
+  if (first->quoted_cells != second->quoted_cells && second->separator != '\t') {
+    return first->quoted_cells > second->quoted_cells ? *first : *second;
+  }
   if (second->separator == '\t' && (usual == '\t' || as_in_prose)) return *second;
   if (as_in_prose || split_rows(first) < 3 * split_rows(second)) {
     throw unsure_separator(source, first->separator, second->separator);
@@ -162,16 +170,50 @@ void refuse_titles(const TextSource& source, Rows rows, std::size_t titles) {
                   excerpt(trim(rows[0]->text)), lines_above(source, *rows[titles])));
 }
 
+// Ids have digits and never come again, where the items beside them mostly do.
+void refuse_ids(const TextSource& source, Rows rows) {
+  if (rows.size() <= kLeastBaskets) return;
+  const Rows below = rows.subspan(1);  // The first may be a header.
+  std::unordered_map<std::string_view, std::size_t> counts;
+  for (const SampleRow* row : below) {
+    for (const std::string& cell : row->cells) ++counts[cell];
+  }
+  std::size_t with_usual_item = 0;
+  for (const SampleRow* row : below) {
+    if (counts[row->cells[0]] != 1 || (traits_of(row->cells[0]) & kDigit) == 0) return;
+    with_usual_item += std::ranges::any_of(
+        row->cells, [&](const std::string& cell) { return !cell.empty() && counts[cell] > 1; });
+  }
+  if (4 * with_usual_item < 3 * below.size()) return;
+  throw source.failure_at(
+      below[0]->text.data(),
+      fmt::format("the first cell of each row, such as {}, could be its id or an item. Give "
+                  "--skip-columns 1 to leave it out, or --skip-columns 0 to keep it.",
+                  excerpt(below[0]->cells[0])));
+}
+
+Reading without_first_columns(Reading reading, std::size_t columns) {
+  for (SampleRow& row : reading.rows) {
+    for (std::size_t column = 0; column < std::min(columns, row.cells.size()); ++column) {
+      row.filled -= std::exchange(row.cells[column], {}).empty() ? 0 : 1;
+    }
+  }
+  return reading;
+}
+
 }  // namespace
 
-char find_basket_separator(TextSource& source, char separator, bool may_have_title) {
-  const std::vector<Reading> readings = read_samples(source, separator);
-  const Reading& reading = likeliest_baskets(source, readings);
+char find_basket_separator(TextSource& source, const InputOptions& options) {
+  const std::size_t skipped = options.skip_columns.value_or(0);
+  const Reading reading = without_first_columns(
+      likeliest_baskets(source, read_samples(source, options.separator)), skipped);
   const std::vector<const SampleRow*> rows = filled_rows(reading);
-  if (!may_have_title || rows.empty()) return reading.separator;
+  if (!options.skip_columns) refuse_ids(source, rows);
+  if (options.skip_lines || rows.empty()) return reading.separator;
   if (rows.size() >= kLeastBaskets) refuse_titles(source, rows, title_rows(rows));
   if (!share_a_cell(Rows(rows).first(1), Rows(rows).subspan(1))) {
-    const Reading longer = read_sample(source.long_sample(), reading.separator);
+    const Reading longer =
+        without_first_columns(read_sample(source.long_sample(), reading.separator), skipped);
     const std::vector<const SampleRow*> more_rows = filled_rows(longer);
     refuse_titles(source, more_rows, strange_rows(more_rows));
   }

@@ -34,7 +34,8 @@ struct Match {
   std::size_t found = 0;
 };
 
-Match best_match(const std::vector<Reading>& readings, std::span<const ColumnName> wanted) {
+Match best_match(const std::vector<Reading>& readings, std::span<const ColumnName> wanted,
+                 char usual) {
   // More names found, then the wider row, but a title of one cell never beats a header below it.
   const auto merit = [](const Match& match) {
     return std::pair(match.found, match.row == nullptr ? 0 : match.row->filled);
@@ -48,7 +49,7 @@ Match best_match(const std::vector<Reading>& readings, std::span<const ColumnNam
       });
       const Match match{&row, reading.separator, static_cast<std::size_t>(found)};
       // On a file of one column, nothing splits and any separator in the data is then an error.
-      const bool plainer = merit(match) == merit(best) && reading.separator == ',' &&
+      const bool plainer = merit(match) == merit(best) && reading.separator == usual &&
                            best.row != nullptr && row.text.data() == best.row->text.data();
       if (merit(match) > merit(best) || plainer) best = match;
       if (match.found == wanted.size() && row.filled > 1) break;
@@ -151,12 +152,12 @@ std::optional<std::size_t> CsvHeader::find(std::string_view name) const {
 CsvHeader find_named_header(TextSource& source, char separator, std::span<const ColumnName> wanted,
                             bool may_have_title) {
   std::vector<Reading> readings = read_samples(source, separator);
-  Match match = best_match(readings, wanted);
+  Match match = best_match(readings, wanted, usual_separator(source));
   // A slow pipe may have sent only a title so far.
   for (std::size_t seen = source.sample().size(); match.found < wanted.size();) {
     if (source.bytes().arrives_within(0) || !source.fill()) break;
     readings = read_samples(source, separator);
-    match = best_match(readings, wanted);
+    match = best_match(readings, wanted, usual_separator(source));
     if (std::exchange(seen, source.sample().size()) == seen) break;
   }
   if (match.row == nullptr) {

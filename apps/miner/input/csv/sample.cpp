@@ -52,6 +52,10 @@ std::vector<Reading> read_samples(TextSource& source, char separator) {
   return readings;
 }
 
+char usual_separator(const TextSource& source) {
+  return source.name().find(".tsv") != std::string::npos ? '\t' : ',';
+}
+
 std::vector<const SampleRow*> filled_rows(const Reading& reading) {
   std::vector<const SampleRow*> rows;
   for (const SampleRow& row : reading.rows) {

@@ -37,6 +37,9 @@ Reading read_sample(std::string_view text, char separator);
 /// kSeparators. Consumes a spreadsheet's first line that names it, as in `sep=;`.
 std::vector<Reading> read_samples(TextSource& source, char separator);
 
+/// The separator that the file's name suggests.
+char usual_separator(const TextSource& source);
+
 std::vector<const SampleRow*> filled_rows(const Reading& reading);
 
 /// What --skip-lines takes to start at `row`.

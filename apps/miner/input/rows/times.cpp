@@ -193,6 +193,8 @@ TimeParser::Outcome TimeParser::parse_anew(std::string_view text) {
   const bool looks_like_date = (digits == 8 || digits == 12 || digits == 14) &&
                                unit_ == TimeUnit::unknown && starts_as_year(text);
   if (looks_like_date && has_number_) return Outcome::other_kind;
+  // A date with milliseconds; as Unix time it would lie five centuries ahead.
+  if (digits == 17 && unit_ == TimeUnit::unknown && starts_as_year(text)) return Outcome::no_time;
   if (!looks_like_date) {
     if (const Outcome outcome = parse_number(text); outcome != Outcome::no_time) return outcome;
   }

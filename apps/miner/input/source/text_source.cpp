@@ -263,7 +263,8 @@ void TextSource::check_encoding(std::string_view text) const {
       text.data(),
       text.find('\0') != std::string_view::npos
           ? "the text is not UTF-8: it holds zero bytes. If it is UTF-16, give "
-            "--encoding utf-16; if it is a workbook, save it as CSV."
+            "--encoding utf-16; if it is a workbook, save it as CSV; if it is packed by other "
+            "means than gzip, unpack it."
           : "the text is not UTF-8. Name its encoding, as in --encoding windows-1252.");
 }
 

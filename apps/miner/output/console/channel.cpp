@@ -28,11 +28,12 @@ bool is_plain_file(int descriptor) {
 
 }  // namespace
 
-Channel::Channel(Progress* progress)
+Channel::Channel(Progress* progress, bool outlives_reader)
     : buffer_(std::make_unique_for_overwrite<char[]>(kBufferBytes)),
       finished_(buffer_.get()),
       written_(buffer_.get()),
       progress_(progress),
+      outlives_reader_(outlives_reader),
       may_reach_screen_(!is_plain_file(STDOUT_FILENO)),
       thread_([this] { run(); }) {
   end_ = buffer_.get();
@@ -88,6 +89,8 @@ void Channel::write_up_to(const char* end) {
     } else if (errno == EAGAIN) {
       pollfd output{STDOUT_FILENO, POLLOUT, 0};
       poll(&output, 1, -1);
+    } else if (errno == EPIPE && outlives_reader_) {
+      written_ = end;
     } else if (errno != EINTR) {
       fault_ = errno;
     }

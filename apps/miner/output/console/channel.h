@@ -20,8 +20,8 @@ class Progress;
 
 class Channel final : public Buffer {
  public:
-  /// `progress` may be null.
-  explicit Channel(Progress* progress = nullptr);
+  /// `progress` may be null. With `outlives_reader`, what a closed pipe refuses is dropped.
+  explicit Channel(Progress* progress = nullptr, bool outlives_reader = false);
 
   /// Writes what is finished. An unfinished report is dropped, unless some of it is already out.
   ~Channel();
@@ -59,6 +59,7 @@ class Channel final : public Buffer {
   std::condition_variable wake_;
   const char* written_;
   Progress* progress_;
+  bool outlives_reader_;
   bool may_reach_screen_;  ///< All but a plain file may: a pipe often ends in `head` or `jq`.
   bool at_line_start_ = true;
   bool stopping_ = false;
