@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <exception>
 
 namespace miner::app {
 namespace {
@@ -10,13 +9,10 @@ namespace {
 // An exploding query writes no more than this to the disk before it fails.
 constexpr std::uint64_t kMostHeldBytes = std::uint64_t{1} << 30;
 
-// Half a second of a search that may never end.
-constexpr std::uint64_t kMostHeldOfEndless = std::uint64_t{128} << 20;
-
 // A report of fewer pieces does not pay for waking the threads (the writers suite).
 constexpr std::size_t kFewPieces = 8;
 
-// Such a search is meant for a reader that stops when it has enough, so it is not rehearsed.
+// Such a search is meant for a reader that stops when it has enough, so it is not held.
 bool may_never_end(const Query& query) {
   return query.limits.max_patterns == 0 && query.limits.timeout.count() == 0;
 }
@@ -25,13 +21,12 @@ bool may_never_end(const Query& query) {
 
 void Streamer::report(const Stamp& stamp, const Window& window, const Query& query) {
   const std::string heading = lines_.begin(stamp, window.position(), window.size());
-  if (HeldPatterns held(may_never_end(query) ? kMostHeldOfEndless : kMostHeldBytes);
-      hold(window, query, held)) {
-    out_.append(heading);
-    return print(held);
-  }
   Query again = query;
   if (!may_never_end(query)) {
+    if (HeldPatterns held(kMostHeldBytes); hold(window, query, held)) {
+      out_.append(heading);
+      return print(held);
+    }
     again.limits.timeout = {};
     again.limits.max_memory = 0;
   }
@@ -42,21 +37,14 @@ void Streamer::report(const Stamp& stamp, const Window& window, const Query& que
 }
 
 bool Streamer::hold(const Window& window, const Query& query, HeldPatterns& held) const {
-  struct GiveUp : std::exception {};
   std::atomic<bool> fits = true;
   const auto encode = [&](std::span<const Pattern> patterns, std::string& packs) {
     if (fits) pack(patterns, labels_.item_limit(), packs);
   };
   const auto write = [&](std::string_view packs) {
-    if (!fits || held.add(packs)) return;
-    if (may_never_end(query)) throw GiveUp();
-    fits = false;
+    if (fits && !held.add(packs)) fits = false;
   };
-  try {
-    window.stream(query, encode, write);
-  } catch (const GiveUp&) {
-    return false;
-  }
+  window.stream(query, encode, write);
   return fits;
 }
 
