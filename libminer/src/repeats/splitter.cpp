@@ -145,6 +145,14 @@ Split Splitter::split_text(Position* positions, std::size_t most_codes, Count le
   pace_.fill(places, parts * buckets, Position{0});
   for_each_position([](Position& count, std::size_t) { ++count; });
 
+  // The next pass writes all over `positions`, and the system can take milliseconds to supply each
+  // huge page. So they are asked for here, between checks of the budget.
+  constexpr std::size_t kPerPage = kernels::kHugePageBytes / sizeof(Position);
+  parallel_for(threads, text_size_ / kPerPage, [&](std::size_t page) {
+    budget_.check();
+    positions[page * kPerPage] = 0;
+  });
+
   GapWriter writer(*this, buckets, codes, least);
   Position total = 0;
   pace_.for_each(0, buckets, [&](std::size_t bucket) {
