@@ -39,7 +39,7 @@ class Output {
   [[nodiscard]] bool streams() const;
 
   /// Finds a report and writes it, in memory that does not grow with it. If the search fails,
-  /// nothing is written.
+  /// nothing is written, unless it has no limit on its patterns or time.
   void stream(const Stamp& stamp, const Window& window, const Query& query);
 
   /// The report of --summary, for patterns and for rules.

@@ -1,7 +1,8 @@
 // Prints a report as lines in memory that does not grow with it, and only if its search succeeds.
 //
 // The patterns are held until the search has ended. If they prove too many to hold, the search goes
-// on without them, to show that it keeps to its limits, and a second one prints as it finds.
+// on without them, to show that it keeps to its limits, and a second one prints as it finds. A
+// search with no limit on its patterns or time is not held at all.
 #pragma once
 
 #include <miner/window.h>
